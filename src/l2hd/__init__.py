@@ -1,0 +1,1 @@
+"""Offline design optimization by low- to high-value diffusion."""

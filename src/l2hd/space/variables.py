@@ -1,0 +1,149 @@
+"""The kinds of variable.
+
+A variable fills one column of a table and one or more *slots* of a code matrix. A slot holds a
+number in its own units, or the index of a category or a letter.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from l2hd.errors import require
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number in [low, high]: any, one of `low + k * step`, or one of `levels`."""
+
+    name: str
+    low: float
+    high: float
+    step: float | None = None
+    levels: tuple[float, ...] | None = None
+
+    def __post_init__(self) -> None:
+        require(self.low <= self.high, f"'{self.name}': low must not exceed high.")
+        require(self.step is None or self.step > 0, f"'{self.name}': step must be positive.")
+
+    @property
+    def classes(self) -> tuple[int, ...]:
+        """The number of classes in each slot; 0 marks a number."""
+        return (0,)
+
+    @property
+    def size(self) -> float:
+        if self.levels is not None:
+            return len(self.levels)
+        if self.step is not None:
+            return math.floor((self.high - self.low) / self.step + 1e-9) + 1
+        return 1 if self.low == self.high else math.inf
+
+    def to_codes(self, column: pd.Series) -> np.ndarray:
+        return column.to_numpy(np.float64)[:, None]
+
+    def to_column(self, codes: np.ndarray) -> np.ndarray:
+        return codes[:, 0]
+
+    def snap(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """The nearest allowed values."""
+        if self.levels is not None:
+            levels = np.sort(self.levels)
+            return levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, codes)]
+        if self.step is None:
+            return codes.clip(self.low, self.high)
+        steps = np.rint((codes - self.low) / self.step).clip(0, self.size - 1)
+        # Rounding makes 3 * 0.1 the same design as a typed 0.3.
+        return np.round(self.low + steps * self.step, 9 - math.floor(math.log10(self.step)))
+
+    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
+        if self.levels is not None:
+            return rng.choice(self.levels, (n, 1))
+        pad = (self.step or 0) / 2
+        return self.snap(rng.uniform(self.low - pad, self.high + pad, (n, 1)), rng)
+
+    def every_value(self) -> np.ndarray:
+        if self.levels is not None:
+            return np.array(self.levels, np.float64)[:, None]
+        grid = self.low + np.arange(self.size)[:, None] * (self.step or 0.0)
+        return self.snap(grid, np.random.default_rng(0))
+
+
+@dataclass(frozen=True)
+class Category:
+    """One of `levels`. Past rows may use any of them, proposals only the `allowed` ones."""
+
+    name: str
+    levels: tuple[str, ...]
+    allowed: tuple[str, ...] | None = None
+
+    @property
+    def classes(self) -> tuple[int, ...]:
+        return (len(self.levels),)
+
+    @property
+    def size(self) -> float:
+        return len(self.allowed or self.levels)
+
+    def to_codes(self, column: pd.Series) -> np.ndarray:
+        codes = pd.Index(self.levels).get_indexer(pd.Index(column))
+        unknown = column[codes < 0].tolist()[:1]
+        require(not unknown, f"'{self.name}' has the value {unknown}, which is not a level of it.")
+        return codes.astype(np.float64)[:, None]
+
+    def to_column(self, codes: np.ndarray) -> np.ndarray:
+        return np.array(self.levels, object)[codes[:, 0].astype(int)]
+
+    def snap(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """Categories have no order, so one that is not allowed is drawn again."""
+        return np.where(np.isin(codes, self.every_value()), codes, self.sample(len(codes), rng))
+
+    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.choice(self.every_value(), n)
+
+    def every_value(self) -> np.ndarray:
+        return self.to_codes(pd.Series(self.allowed or self.levels))
+
+
+@dataclass(frozen=True)
+class Sequence:
+    """A string of `length` letters from an ASCII `alphabet`."""
+
+    name: str
+    alphabet: str
+    length: int
+
+    @property
+    def classes(self) -> tuple[int, ...]:
+        return (len(self.alphabet),) * self.length
+
+    @property
+    def size(self) -> float:
+        return len(self.alphabet) ** self.length
+
+    def to_codes(self, column: pd.Series) -> np.ndarray:
+        expected = f"'{self.name}' must hold {self.length} letters from {self.alphabet}."
+        require(all(len(text) == self.length for text in column.tolist()), expected)
+        index_of = np.full(256, -1, np.int8)
+        index_of[list(self.alphabet.encode())] = np.arange(len(self.alphabet))
+        text = "".join(column.tolist()).encode("ascii", "replace")
+        codes = index_of[np.frombuffer(text, np.uint8)]
+        require((codes >= 0).all(), expected)
+        return codes.reshape(-1, self.length).astype(np.float64)
+
+    def to_column(self, codes: np.ndarray) -> np.ndarray:
+        letters = np.frombuffer(self.alphabet.encode(), np.uint8)[codes.astype(np.uint8)]
+        return np.ascontiguousarray(letters).view(f"S{self.length}")[:, 0].astype(str)
+
+    def snap(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        return codes
+
+    def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
+        return rng.integers(len(self.alphabet), size=(n, self.length)).astype(np.float64)
+
+    def every_value(self) -> np.ndarray:
+        return np.indices(self.classes, np.float64).reshape(self.length, -1).T
+
+
+Variable = Number | Category | Sequence

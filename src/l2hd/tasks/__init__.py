@@ -1,0 +1,1 @@
+"""Benchmark tasks: a design space, offline data and an oracle."""
