@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from l2hd.errors import require
 from l2hd.space import OfflineData
 
 if TYPE_CHECKING:
@@ -36,11 +37,19 @@ class Task:
     note: str = ""
     draw: Callable[[pd.Series, pd.Series], "Figure"] | None = None
 
+    def __post_init__(self) -> None:
+        worst, best = self.score_range
+        require(-np.inf < worst < best < np.inf, f"{self.name}: score_range must be (worst, best).")
+
     def scaled(self, scores: np.ndarray) -> np.ndarray:
         worst, best = self.score_range
         return (scores - worst) / (best - worst)
 
     def score(self, designs: pd.DataFrame) -> Scores:
-        scores = np.asarray(self.oracle(designs[self.data.space.names]), np.float64)
+        scores = np.asarray(self.oracle(designs[self.data.space.names]), np.float64).ravel()
+        require(
+            len(scores) == len(designs),
+            f"The oracle of {self.name} returned {len(scores)} scores for {len(designs)} designs.",
+        )
         failed = ~np.isfinite(scores)
         return Scores(np.where(failed, 0.0, self.scaled(scores)), failed)
