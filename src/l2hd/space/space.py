@@ -8,7 +8,14 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from l2hd.space.constraints import Mutations
+from l2hd.space.linear import Linear
 from l2hd.space.variables import Variable
+
+REPAIR_ROUNDS = 4
+# While listing, partial designs may outnumber the limit by this much before rules thin them.
+LISTING_HEADROOM = 100
+LISTING_CELLS = 20_000_000
 
 
 class Constraint(Protocol):
@@ -27,6 +34,9 @@ class Space:
     @property
     def names(self) -> list[str]:
         return [variable.name for variable in self.variables]
+
+    def variable(self, name: str) -> Variable:
+        return self.variables[self.names.index(name)]
 
     @cached_property
     def classes(self) -> np.ndarray:
@@ -62,8 +72,15 @@ class Space:
     def repair(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Move rows onto allowed values, then towards the constraints. Some may stay infeasible."""
         codes = np.hstack([v.snap(codes[:, self.slots[v.name]], rng) for v in self.variables])
-        for constraint in self.constraints:
-            codes = constraint.repair(self, codes, rng)
+        # Mending one constraint can break another, so go round again with the rows that are left.
+        for _ in range(REPAIR_ROUNDS if len(self.constraints) > 1 else len(self.constraints)):
+            rows = np.flatnonzero(~self.feasible(codes))
+            if not len(rows):
+                break
+            broken = codes[rows]
+            for constraint in self.constraints:
+                broken = constraint.repair(self, broken, rng)
+            codes[rows] = broken
         return codes
 
     def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
@@ -73,15 +90,28 @@ class Space:
 
     def every_design(self, limit: int) -> np.ndarray | None:
         """All feasible designs, or None if there are too many to list."""
-        if self.size > limit:
+        if self.size > limit and not self.constraints:
             return None
-        values = [variable.every_value() for variable in self.variables]
-        picks, index = [], np.arange(self.size)
-        for options in values:
-            index, pick = np.divmod(index, len(options))
-            picks.append(options[pick])
-        codes = np.hstack(picks)
-        return codes[self.feasible(codes)]
+        linear = [c for c in self.constraints if isinstance(c, Linear)]
+        most = max(limit, min(limit * LISTING_HEADROOM, LISTING_CELLS // len(self.classes)))
+        codes = np.empty((1, 0))
+        for variable in self.variables:
+            options = self._every_value(variable, most // len(codes))
+            if options is None:
+                return None
+            codes = np.hstack([np.tile(codes, (len(options), 1)), options.repeat(len(codes), 0)])
+            for constraint in linear:
+                codes = codes[constraint.reachable(self, codes)]
+            if not len(codes):
+                return np.empty((0, len(self.classes)))
+        codes = codes[self.feasible(codes)]
+        return codes if len(codes) <= limit else None
+
+    def _every_value(self, variable: Variable, limit: int) -> np.ndarray | None:
+        for constraint in self.constraints:
+            if isinstance(constraint, Mutations) and constraint.name == variable.name:
+                return constraint.every_value(self, limit)
+        return variable.every_value() if variable.size <= limit else None
 
 
 def fingerprints(codes: np.ndarray) -> np.ndarray:

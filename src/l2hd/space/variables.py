@@ -6,11 +6,21 @@ number in its own units, or the index of a category or a letter.
 
 import math
 from dataclasses import dataclass
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
 
 from l2hd.errors import require
+
+
+def exact(value: float) -> Decimal:
+    """The number as it would be typed."""
+    return Decimal(repr(float(value))).normalize()
+
+
+def decimals(value: float) -> int:
+    return max(0, -int(exact(value).as_tuple().exponent))
 
 
 @dataclass(frozen=True)
@@ -37,7 +47,9 @@ class Number:
         if self.levels is not None:
             return len(self.levels)
         if self.step is not None:
-            return math.floor((self.high - self.low) / self.step + 1e-9) + 1
+            return (
+                int((exact(self.high) - exact(self.low)) / exact(self.step) + Decimal("1e-9")) + 1
+            )
         return 1 if self.low == self.high else math.inf
 
     def to_codes(self, column: pd.Series) -> np.ndarray:
@@ -46,7 +58,7 @@ class Number:
     def to_column(self, codes: np.ndarray) -> np.ndarray:
         return codes[:, 0]
 
-    def snap(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def snap(self, codes: np.ndarray, rng: np.random.Generator | None) -> np.ndarray:
         """The nearest allowed values."""
         if self.levels is not None:
             levels = np.sort(self.levels)
@@ -55,7 +67,15 @@ class Number:
             return codes.clip(self.low, self.high)
         steps = np.rint((codes - self.low) / self.step).clip(0, self.size - 1)
         # Rounding makes 3 * 0.1 the same design as a typed 0.3.
-        return np.round(self.low + steps * self.step, 9 - math.floor(math.log10(self.step)))
+        return np.round(self.low + steps * self.step, max(decimals(self.low), decimals(self.step)))
+
+    def beyond(self, values: np.ndarray, direction: np.ndarray) -> np.ndarray:
+        """The next allowed values, above or below these by the sign of `direction`."""
+        sign = np.sign(direction).astype(int)
+        if self.levels is not None:
+            levels = np.sort(self.levels)
+            return levels[(np.searchsorted(levels, values) + sign).clip(0, len(levels) - 1)]
+        return self.snap(values + sign * (self.step or 1e-6 * (self.high - self.low)), None)
 
     def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
         if self.levels is not None:
@@ -67,7 +87,7 @@ class Number:
         if self.levels is not None:
             return np.array(self.levels, np.float64)[:, None]
         grid = self.low + np.arange(self.size)[:, None] * (self.step or 0.0)
-        return self.snap(grid, np.random.default_rng(0))
+        return self.snap(grid, None)
 
 
 @dataclass(frozen=True)
@@ -108,11 +128,12 @@ class Category:
 
 @dataclass(frozen=True)
 class Sequence:
-    """A string of `length` letters from an ASCII `alphabet`."""
+    """A string of `length` letters from an ASCII `alphabet`; in proposals, `allowed` ones only."""
 
     name: str
     alphabet: str
     length: int
+    allowed: str | None = None
 
     @property
     def classes(self) -> tuple[int, ...]:
@@ -120,7 +141,12 @@ class Sequence:
 
     @property
     def size(self) -> float:
-        return len(self.alphabet) ** self.length
+        return len(self.letters) ** self.length
+
+    @property
+    def letters(self) -> np.ndarray:
+        """The codes of the allowed letters."""
+        return np.array([self.alphabet.index(a) for a in self.allowed or self.alphabet], np.float64)
 
     def to_codes(self, column: pd.Series) -> np.ndarray:
         expected = f"'{self.name}' must hold {self.length} letters from {self.alphabet}."
@@ -137,13 +163,16 @@ class Sequence:
         return np.ascontiguousarray(letters).view(f"S{self.length}")[:, 0].astype(str)
 
     def snap(self, codes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        return codes
+        if self.allowed is None:
+            return codes
+        return np.where(np.isin(codes, self.letters), codes, self.sample(len(codes), rng))
 
     def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
-        return rng.integers(len(self.alphabet), size=(n, self.length)).astype(np.float64)
+        return self.letters[rng.integers(len(self.letters), size=(n, self.length))]
 
     def every_value(self) -> np.ndarray:
-        return np.indices(self.classes, np.float64).reshape(self.length, -1).T
+        picks = np.indices((len(self.letters),) * self.length).reshape(self.length, -1).T
+        return self.letters[picks]
 
 
 Variable = Number | Category | Sequence
