@@ -1,14 +1,16 @@
 """Methods by name. Nothing heavy is imported until a method is asked for."""
 
-import difflib
 import pkgutil
+from dataclasses import is_dataclass
 from typing import TYPE_CHECKING, Any
 
+from l2hd import plugins
 from l2hd.errors import L2HDError, require
 
 if TYPE_CHECKING:
     from l2hd.methods.interface import Method
 
+ENTRY_POINTS = "l2hd.methods"
 L2HD = "l2hd"
 BASELINES = (
     "bo-qei",
@@ -38,19 +40,38 @@ _LOCATIONS = {
 
 
 def method_names() -> tuple[str, ...]:
-    """Every name that `--method` takes, `l2hd` first."""
-    return (L2HD, *_LOCATIONS)
+    """Every name that `--method` takes: `l2hd` first, and installed plug-ins last."""
+    return tuple(dict.fromkeys([L2HD, *_LOCATIONS, *plugins.installed(ENTRY_POINTS)]))
 
 
 def check_method_name(name: str) -> None:
-    names = method_names()
-    if name not in names:
-        close = difflib.get_close_matches(name.lower(), names, n=1)
-        hint = f" Did you mean '{close[0]}'?" if close else ""
-        raise L2HDError(f"There is no method '{name}'.{hint} The methods are: {', '.join(names)}.")
+    """Refuse a name that leads nowhere, without running any plug-in."""
+    if name == L2HD or name in _LOCATIONS:
+        return
+    if not plugins.is_plugin(name, ENTRY_POINTS):
+        names = method_names()
+        raise L2HDError(
+            f"There is no method '{name}'.{plugins.did_you_mean(name, names)} "
+            f"The methods are {', '.join(names)}, or your own as FILE.py:NAME."
+        )
+    plugins.source_file(name, ENTRY_POINTS)
 
 
 def get_method(name: str) -> "Method[Any]":
+    from l2hd.methods.interface import Method
+
     check_method_name(name)
     require(name != L2HD, "L2HD runs stage by stage: use l2hd.methods.stages.run.")
-    return pkgutil.resolve_name(_LOCATIONS[name])
+    if name in _LOCATIONS:
+        return pkgutil.resolve_name(_LOCATIONS[name])
+    method = plugins.load(name, ENTRY_POINTS)
+    if not isinstance(method, Method):
+        raise L2HDError(
+            f"'{name}' is a {type(method).__name__}, not a method. "
+            "Define it as l2hd.methods.interface.Method(propose, default, paper)."
+        )
+    require(
+        all(is_dataclass(s) and not isinstance(s, type) for s in (method.default, method.paper)),
+        f"The default and paper settings of '{name}' must be dataclass instances, as Settings().",
+    )
+    return method
