@@ -1,0 +1,2 @@
+# Baselines take their published settings.
+preset: paper

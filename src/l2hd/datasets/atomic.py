@@ -1,0 +1,72 @@
+"""Write, then rename: a file that exists is complete."""
+
+import uuid
+from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from kedro.io import AbstractVersionedDataset, Version
+from safetensors import SafetensorError
+
+from l2hd.errors import L2HDError, require
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path that becomes `path` if the block succeeds."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield partial
+        partial.replace(path)
+    except (OSError, SafetensorError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise L2HDError(f"Cannot write {path}: {reason}.") from error
+    finally:
+        with suppress(OSError):
+            partial.unlink()
+
+
+class AtomicDataset(AbstractVersionedDataset[Any, Any]):
+    """A local file. What was just saved is handed to the next node without being read back."""
+
+    def __init__(
+        self, filepath: str, version: Version | None = None, metadata: dict[str, Any] | None = None
+    ) -> None:
+        super().__init__(PurePosixPath(filepath), version)
+        self.metadata = metadata
+        self._held: Any = None
+
+    @abstractmethod
+    def read(self, path: Path) -> Any: ...
+
+    @abstractmethod
+    def write(self, data: Any, path: Path) -> None: ...
+
+    def load(self) -> Any:
+        if self._held is None:
+            path = Path(self._get_load_path())
+            require(path.is_file(), f"There is no file {path}.")
+            self._held = self.read(path)
+        return self._held
+
+    def save(self, data: Any) -> None:
+        # An empty tuple stands for an optional output that this run does not have.
+        if not (isinstance(data, tuple) and not data):
+            with replacing(Path(self._get_save_path())) as path:
+                self.write(data, path)
+        self._held = data
+
+    def _exists(self) -> bool:
+        return Path(self._get_load_path()).is_file()
+
+    def _release(self) -> None:
+        super()._release()
+        self._held = None
+
+    def _describe(self) -> dict[str, Any]:
+        path = Path(self._filepath)
+        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+        return {"filepath": shown.as_posix()}

@@ -1,0 +1,1 @@
+"""Scores designs with a task's oracle, and sets the scores in context."""

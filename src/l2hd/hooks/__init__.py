@@ -1,0 +1,1 @@
+"""What happens around the nodes: versions, MLflow and the terminal."""
