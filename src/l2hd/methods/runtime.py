@@ -3,13 +3,34 @@
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
+from l2hd.space import Space
+
+Record = TypeVar("Record")
+
 
 def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def moved(record: Record, target: torch.device | str) -> Record:
+    """A tree of dataclasses and tuples with all its tensors on `target`."""
+
+    def move(value: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            return value.to(target)
+        if isinstance(value, tuple):
+            return tuple(map(move, value))
+        if is_dataclass(value) and not isinstance(value, type | Space):
+            return replace(value, **{f.name: move(getattr(value, f.name)) for f in fields(value)})
+        return value
+
+    return move(record)
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from l2hd.space.space import Space
 from l2hd.space.variables import Number
 
 Form = Literal["onehot", "logit"]
+# (classes, first column, end column) of each block, with 0 classes for numbers.
+Layout = tuple[tuple[int, int, int], ...]
 LOGIT_SOFTENING = 0.4
 
 
@@ -59,6 +61,10 @@ class Encoder:
             blocks.append(Block(classes, slice(slot, slot + count), slice(column, column + width)))
             slot, column = slot + count, column + width
         return tuple(blocks)
+
+    @property
+    def layout(self) -> Layout:
+        return tuple((b.classes, b.columns.start, b.columns.stop) for b in self.blocks)
 
     @property
     def width(self) -> int:

@@ -1,0 +1,1 @@
+"""Gaussian-process means, and the low/high pairs found by climbing and descending them."""

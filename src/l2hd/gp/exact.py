@@ -1,0 +1,52 @@
+"""Exact posterior means for many nearby kernel parameters, from one Cholesky factor."""
+
+import torch
+from torch import Tensor
+
+from l2hd.errors import L2HDError
+from l2hd.gp.kernel import rbf, rbf_product
+from l2hd.gp.posterior import PosteriorMean
+
+TOLERANCE = 1e-3
+MAX_ITERATIONS = 500
+
+
+class ExactFamily:
+    """The mean depends on ℓ and the ratio r = noise / σ² alone: w = (K_ℓ + r I)⁻¹ y.
+
+    The factor at the family's middle preconditions conjugate gradients for each other member.
+    """
+
+    def __init__(self, x: Tensor, y: Tensor, lengthscale: float, ratio: float) -> None:
+        self.x, self.y = x, y
+        # Single precision cannot factorise every such matrix; the ridge only slows convergence.
+        for ridge in (ratio, 10 * ratio, 100 * ratio, 1.0):
+            # Column-major, so that LAPACK can work in place.
+            self.factor = rbf(x / lengthscale, x / lengthscale).T
+            self.factor.diagonal().fill_(1 + ridge)
+            failed = torch.zeros((), dtype=torch.int32, device=x.device)
+            torch.linalg.cholesky_ex(self.factor, out=(self.factor, failed))
+            if not failed:
+                break
+
+    def mean(self, lengthscale: float, ratio: float) -> PosteriorMean:
+        centres = self.x / lengthscale
+        residual = self.y[:, None].clone()
+        weights, direction = torch.zeros_like(residual), torch.zeros_like(residual)
+        previous = residual.new_ones(())
+        for _ in range(MAX_ITERATIONS):
+            if residual.norm() <= TOLERANCE * self.y.norm():
+                return PosteriorMean(centres, weights[:, 0], centres.new_tensor(lengthscale))
+            guess = self._precondition(residual)
+            agreement = (residual * guess).sum()
+            direction = guess + agreement / previous * direction
+            image = rbf_product(centres, centres, direction) + ratio * direction
+            distance = agreement / (direction * image).sum()
+            weights += distance * direction
+            residual -= distance * image
+            previous = agreement
+        raise L2HDError("The GP's equations did not converge. Raise kernels.noise.")
+
+    def _precondition(self, vector: Tensor) -> Tensor:
+        half = torch.linalg.solve_triangular(self.factor, vector, upper=False)
+        return torch.linalg.solve_triangular(self.factor.T, half, upper=True)

@@ -1,0 +1,94 @@
+"""Small ensembles of networks that serve as the GP's prior mean."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn.functional import pad, relu, silu
+
+from l2hd.neural import Adam, Layers, dense_layers, run_layers, warm_then_decay
+
+LEARNING_RATE = 1e-2
+WEIGHT_DECAY = 0.1
+
+
+@dataclass(frozen=True)
+class Windows:
+    """Every stretch of `size` letters of the one-hot sequence in columns start … stop.
+
+    `mirrored` reads the reverse complement too, which is the one-hot vector backwards.
+    """
+
+    start: int
+    stop: int
+    classes: int
+    size: int
+    mirrored: bool = False
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """(members, n, columns) → (members, n, windows, size × classes)."""
+        overhang = (self.size - 1) // 2 * self.classes
+        padded = pad(x[..., self.start : self.stop], (overhang, overhang))
+        strands = torch.stack([padded, padded.flip(-1)], 2) if self.mirrored else padded[:, :, None]
+        return strands.unfold(-1, self.size * self.classes, self.classes).flatten(2, 3)
+
+    def others(self, x: Tensor) -> Tensor:
+        return torch.cat([x[..., : self.start], x[..., self.stop :]], -1)
+
+    def mirror(self, x: Tensor) -> Tensor:
+        sequence = x[..., self.start : self.stop].flip(-1)
+        return torch.cat([x[..., : self.start], sequence, x[..., self.stop :]], -1)
+
+
+@dataclass(frozen=True)
+class Trend:
+    """Dense networks. With `windows`, they see the sequence only through `motifs`: features of
+    each window, averaged along it, so that a pattern counts wherever it stands.
+    """
+
+    layers: Layers
+    smooth: bool
+    windows: Windows | None = None
+    motifs: Layers = ()
+
+    @classmethod
+    def dense(cls, x: Tensor, members: int, width: int, smooth: bool) -> "Trend":
+        return cls(dense_layers([x.shape[1], width, width, 1], x.device, members), smooth)
+
+    @classmethod
+    def convolutional(
+        cls, x: Tensor, members: int, width: int, windows: Windows, additive: bool
+    ) -> "Trend":
+        motifs = dense_layers([windows.size * windows.classes, width, width], x.device, members)
+        inputs = width + x.shape[1] - (windows.stop - windows.start)
+        head = [inputs, 1] if additive else [inputs, width, 1]
+        return cls(dense_layers(head, x.device, members), False, windows, motifs)
+
+    @property
+    def members(self) -> int:
+        return len(self.layers[0])
+
+    def member(self, index: int) -> "Trend":
+        def pick(layers: Layers) -> Layers:
+            return tuple(tensor[index : index + 1] for tensor in layers)
+
+        return replace(self, layers=pick(self.layers), motifs=pick(self.motifs))
+
+    def __call__(self, x: Tensor) -> Tensor:
+        """(n, columns), or a batch for each member, → (members, n)."""
+        x = x.expand(self.members, -1, -1)
+        if self.windows is not None:
+            windows = self.windows(x)
+            found = run_layers(self.motifs, windows.flatten(1, 2), torch.relu_).relu()
+            pooled = found.unflatten(1, windows.shape[1:3]).mean(2)
+            x = torch.cat([pooled, self.windows.others(x)], -1)
+        return run_layers(self.layers, x, silu if self.smooth else relu)[..., 0]
+
+    def fit(self, x: Tensor, y: Tensor, chances: Tensor, steps: int, batch_size: int) -> None:
+        """Least squares. Member i draws row j in proportion to chances[i, j]."""
+        rows = torch.multinomial(chances, steps * batch_size, replacement=True)
+        optimiser = Adam(self.layers + self.motifs, WEIGHT_DECAY)
+        for step, batch in enumerate(rows.split(batch_size, 1)):
+            loss = torch.nn.functional.mse_loss(self(x[batch]), y[batch])
+            optimiser.step(loss, LEARNING_RATE * warm_then_decay(step, steps))
+        optimiser.finish()
