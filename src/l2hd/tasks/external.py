@@ -80,7 +80,11 @@ def _call(
         if codes is not None:
             np.save(designs, codes)
             command.append(str(designs))
-        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        # As if the environment were active: mujoco-py runs programs that are installed there.
+        path = os.pathsep.join([os.path.dirname(python), *os.get_exec_path()])
+        result = subprocess.run(
+            command, env=os.environ | {"PATH": path}, capture_output=True, errors="replace"
+        )
         if result.returncode or not output.exists():
             said = "\n".join(result.stderr.strip().splitlines()[-3:])
             raise L2HDError(

@@ -42,6 +42,14 @@ def is_plugin(name: str) -> bool:
     return not ours and plugins.is_plugin(name, ENTRY_POINTS)
 
 
+def family(name: str) -> str:
+    """The module of this package that implements a task, or "plugin"."""
+    if is_plugin(name):
+        return "plugin"
+    modules = {"design-bench-": "external", "tfbind": "tfbind", "rna": "rna", "": "robots"}
+    return next(module for prefix, module in modules.items() if name.startswith(prefix))
+
+
 def check_name(name: str) -> None:
     """Refuse a name that stands for no task, without loading any data."""
     known = [*BUILT_IN, *(f"tfbind8-{factor}" for factor in factors())]

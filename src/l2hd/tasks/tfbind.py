@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from l2hd.errors import L2HDError, require
+from l2hd.errors import require
 from l2hd.progress import track
 from l2hd.space import OfflineData, Sequence, Space
 from l2hd.tasks import sources
@@ -114,7 +114,7 @@ def _read_shards(dna: Dna, shards: list[str], folder: Path | None) -> sources.Ar
     ids, scores, altered = [], [], False
     for shard in track(shards, f"Fetching TFBind{dna.length}") if len(shards) > 1 else shards:
         paths = {n: sources.design_bench_file(n, folder) for n in map(shard.format, "xy")}
-        x, y = map(_read_array, paths.values())
+        x, y = map(sources.read_array, paths.values())
         require(
             x.shape == (y.size, dna.length) and np.isin(x, range(4)).all() and np.isfinite(y).all(),
             f"{' and '.join(map(str, paths.values()))} must hold {dna.length} letters (0 to 3) "
@@ -124,16 +124,6 @@ def _read_shards(dna: Dna, shards: list[str], folder: Path | None) -> sources.Ar
         scores.append(y.ravel().astype(np.float32))
         altered |= any(_is_altered(name, path) for name, path in paths.items())
     return _split(dna, np.concatenate(ids), np.concatenate(scores), altered)
-
-
-def _read_array(path: Path) -> np.ndarray:
-    try:
-        return np.load(path)
-    except (OSError, ValueError, EOFError) as error:
-        raise L2HDError(
-            f"{path} is damaged, or is not a NumPy array. Restore it, or unset DESIGN_BENCH_DATA "
-            "(design_bench_data) to download it."
-        ) from error
 
 
 def _is_altered(name: str, path: Path) -> bool:
