@@ -20,3 +20,5 @@ SESSION_CLASS = Session
 DISABLE_HOOKS_FOR_PLUGINS = ("kedro-telemetry", "kedro-viz")
 
 warnings.filterwarnings("ignore", message="Option '--pipeline' is deprecated")
+# Kedro itself still calls this, on OmegaConf 2.4.
+warnings.filterwarnings("ignore", message="register_new_resolver")

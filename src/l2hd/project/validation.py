@@ -43,8 +43,9 @@ def build(kind: Any, value: Any, name: str, default: Any = None) -> Any:
     try:
         return kind(**values)
     except L2HDError as error:
-        named = not name or prefix in str(error)
-        raise L2HDError(str(error) if named else f"In '{name}': {error}") from error
+        # A dataclass names its own field, without knowing which group it is.
+        group = prefix if str(error).partition(" ")[0] in declared else ""
+        raise L2HDError(f"{group}{error}") from error
 
 
 def flatten(value: Any, name: str = "") -> dict[str, Any]:

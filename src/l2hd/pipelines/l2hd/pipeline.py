@@ -77,7 +77,8 @@ def surrogate_nodes() -> Pipeline:
                 ["offline_data", SETTINGS, SEED],
                 "problem",
                 name="encode",
-                tags=["encoding", "seed"],
+                # With few labels, a surrogate makes up the others.
+                tags=["encoding", "surrogate", "seed"],
             ),
             Node(
                 stages.fit_surrogate,
