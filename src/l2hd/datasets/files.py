@@ -9,7 +9,7 @@ from typing import Any, NewType
 
 import pandas as pd
 
-from l2hd.datasets.atomic import AtomicDataset
+from l2hd.datasets.base import AtomicDataset
 from l2hd.datasets.records import read_record, write_record
 
 # kedro-viz picks a viewer by the name of `preview`'s return type.
@@ -48,9 +48,7 @@ class TableDataset(AtomicDataset):
     """A CSV file, for people. Later nodes should read a record, which keeps the types."""
 
     def read(self, path: Path) -> pd.DataFrame:
-        return pd.read_csv(
-            path, keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        return pd.read_csv(path, keep_default_na=False, na_values=[""])
 
     def write(self, data: pd.DataFrame, path: Path) -> None:
         data.to_csv(path, index=False)

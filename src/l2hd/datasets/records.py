@@ -27,7 +27,10 @@ def write_record(value: Any, path: Path) -> None:
     arrays: Arrays = {}
     structure = json.dumps(_pack(value, arrays))
     arrays["structure"] = np.frombuffer(structure.encode(), np.uint8)
-    save_file(arrays, path, {"format": FORMAT, "checksum": _checksum(arrays)})
+    try:
+        save_file(arrays, path, {"format": FORMAT, "checksum": _checksum(arrays)})
+    except SafetensorError as error:
+        raise OSError(str(error)) from error
 
 
 def read_record(path: Path) -> Any:

@@ -15,7 +15,7 @@ from kedro.framework.hooks import hook_impl
 from kedro.io import AbstractVersionedDataset, DataCatalog
 from kedro.pipeline import Pipeline
 
-from l2hd.datasets.atomic import replacing
+from l2hd.atomic import replacing
 from l2hd.errors import L2HDError, require
 from l2hd.hooks.outcome import Outcome
 

@@ -1,32 +1,13 @@
-"""Write, then rename: a file that exists is complete."""
+"""What all of our datasets share."""
 
-import uuid
 from abc import abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
-from safetensors import SafetensorError
 
-from l2hd.errors import L2HDError, require
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """A temporary path that becomes `path` if the block succeeds."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield partial
-        partial.replace(path)
-    except (OSError, SafetensorError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise L2HDError(f"Cannot write {path}: {reason}.") from error
-    finally:
-        with suppress(OSError):
-            partial.unlink()
+from l2hd.atomic import replacing
+from l2hd.errors import require
 
 
 class AtomicDataset(AbstractVersionedDataset[Any, Any]):
