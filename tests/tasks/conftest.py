@@ -1,57 +1,10 @@
 import hashlib
-import os
-import threading
 import zipfile
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from l2hd.tasks import sources
-
-
-@pytest.fixture
-def cache(tmp_path, monkeypatch):
-    """An empty cache, and no way to the network."""
-    monkeypatch.setenv("L2HD_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("DESIGN_BENCH_DATA", raising=False)
-    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
-    monkeypatch.setenv("PIP_NO_INDEX", "1")
-    monkeypatch.setenv("PIP_FIND_LINKS", str(tmp_path))
-    return tmp_path / "cache"
-
-
-@pytest.fixture
-def mirror(cache, tmp_path, monkeypatch):
-    """A local stand-in for the mirror. It breaks off the next `cut_short` responses."""
-    root = tmp_path / "mirror"
-    folder = root / sources.MIRROR / "resolve" / sources.MIRROR_REVISION
-    folder.mkdir(parents=True)
-    state = SimpleNamespace(folder=folder, requests=[], cut_short=0)
-
-    class Handler(SimpleHTTPRequestHandler):
-        def log_message(self, *_):
-            pass
-
-        def copyfile(self, source, output):
-            state.requests.append(self.path)
-            output.write(source.read(3 if state.cut_short else -1))
-            state.cut_short = max(0, state.cut_short - 1)
-
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=root))
-    threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-    monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-
-    def stop():
-        server.shutdown()
-        server.server_close()
-
-    state.stop = stop
-    yield state
-    stop()
 
 
 @pytest.fixture
