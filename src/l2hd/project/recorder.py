@@ -1,4 +1,4 @@
-"""The side process that writes to MLflow: a script that reads JSON messages, one a line.
+"""The side process that writes to MLflow: it reads JSON messages, one a line.
 
 MLflow takes seconds to import and to open its database. Here that overlaps with the run's own
 start, and a run that is killed outright is still marked so, because its pipe closes.
@@ -13,6 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
+
+from l2hd.atomic import replacing
 
 # Together these save a third of the start: the imports make no garbage, and tracking does not use
 # the libraries that MLflow imports only if it finds them.
@@ -44,11 +46,9 @@ def connect(folder: Path, uri: str | None) -> tuple[MlflowClient, str]:
 
 def create_database(path: Path) -> None:
     """Build it elsewhere first: MLflow cannot open one whose migrations stopped halfway."""
-    partial = path.with_name("mlruns") / ".mlflow.db.partial"
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, replacing(path) as partial:
         MlflowClient(f"sqlite:///{scratch}/mlflow.db").search_experiments()
         shutil.copy(f"{scratch}/mlflow.db", partial)
-    partial.replace(path)
 
 
 class Record:

@@ -39,7 +39,7 @@ def start_recorder() -> "subprocess.Popen[str] | None":
 @cache
 def _recorder() -> "subprocess.Popen[str]":
     process = subprocess.Popen(
-        [sys.executable, "-P", str(Path(__file__).with_name("recorder.py"))],
+        [sys.executable, "-P", "-m", "l2hd.project.recorder"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
