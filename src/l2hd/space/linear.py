@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from l2hd.space.constraints import Forbidden
 from l2hd.space.variables import Number
 
 if TYPE_CHECKING:
@@ -45,7 +46,13 @@ class Linear:
         """Project onto the rules as if the numbers were continuous, round, then mend the rest."""
         system = _System(self, space)
         rows = np.flatnonzero(~system.holds(codes[:, system.slots]))
-        x = system.project(codes[np.ix_(rows, system.slots)], np.ones(len(self.names), bool))
+        # Moving a number that a forbidden combination names may undo that one's repair.
+        rivals = [c for c in space.constraints if isinstance(c, Forbidden)]
+        contested = np.isin(self.names, [part.name for c in rivals for part in c.conditions])
+        x = codes[np.ix_(rows, system.slots)]
+        if contested.any():
+            x = system.project(x, ~contested)
+        x = system.project(x, np.ones(len(self.names), bool))
         x = system.snap(x, np.arange(len(self.names)), rng)
         codes = codes.copy()
         codes[np.ix_(rows, system.slots)] = system.walk(x, rng)

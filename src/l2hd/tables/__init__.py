@@ -1,0 +1,1 @@
+"""Users' own tables: from a file of past experiments to the next batch."""
