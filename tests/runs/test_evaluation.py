@@ -10,6 +10,7 @@ from l2hd.evaluation.percentiles import Percentiles
 from l2hd.evaluation.published import published
 from l2hd.evaluation.scoring import random_batches, score_batches
 from l2hd.methods.registry import BASELINES
+from l2hd.space import Number, OfflineData, Space
 from l2hd.tasks import load_task
 
 
@@ -59,3 +60,9 @@ def test_published_figures_cover_the_papers_methods(task):
 def test_published_figures_belong_to_the_papers_tasks_alone():
     assert published("tfbind8", "l2hd").mean == Percentiles(0.986, 0.839, 0.675)
     assert published("ant-builtin", "l2hd") is published("tfbind8-CRX_REF_R1", "l2hd") is None
+
+
+def test_a_continuous_space_needs_one_random_batch():
+    data = OfflineData(Space((Number("x", 0, 1),)), pd.DataFrame({"x": [0.5]}), np.zeros(1))
+    batches = random_batches(data, 10, seed=0)
+    assert batches["random"].equals(batches["random-unseen"])

@@ -1,5 +1,7 @@
 """Puts a run's designs, and random ones for comparison, before the oracle."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -9,14 +11,18 @@ from l2hd.space import OfflineData
 from l2hd.space.space import fingerprints
 from l2hd.tasks.task import Task
 
-RANDOM_CONTROLS = ("random", "random-unseen")
-
 
 def random_batches(data: OfflineData, n: int, seed: int) -> dict[str, pd.DataFrame]:
-    """What the methods of these names answer with this seed."""
-    methods = {name: get_method(name) for name in RANDOM_CONTROLS}
-    request = Request(n=n, pool=n, seed=seed)
-    return {name: m.propose(data, m.default, request).head(n) for name, m in methods.items()}
+    """What the methods `random` and `random-unseen` answer with this seed."""
+
+    def answer(name: str) -> pd.DataFrame:
+        method = get_method(name)
+        return method.propose(data, method.default, Request(n=n, pool=n, seed=seed)).head(n)
+
+    random = answer("random")
+    # In a continuous space every draw is unmeasured, and one batch spares a slow simulator.
+    unseen = random if data.space.size == math.inf else answer("random-unseen")
+    return {"random": random, "random-unseen": unseen}
 
 
 def score_batches(task: Task, batches: dict[str, pd.DataFrame]) -> pd.DataFrame:

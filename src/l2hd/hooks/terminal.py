@@ -48,8 +48,8 @@ class TerminalHook:
     @hook_impl
     def before_node_run(self, node: Node) -> None:
         self._bars.start()
-        self._bar = self._bars.add_task(node.name.replace("_", " "), total=None, detail="")
-        self._free = self._bar
+        label = node.name.rpartition(".")[2].replace("_", " ")
+        self._free = self._bar = self._bars.add_task(label, total=None, detail="")
 
     @hook_impl
     def after_node_run(self) -> None:
@@ -72,8 +72,9 @@ class TerminalHook:
         console, outcome = Console(markup=False, highlight=False, emoji=False), self._outcome
         for name, marks in outcome.marks.items():
             if marks.get("show"):
+                output = outcome.outputs[name]
                 console.print()
-                console.print(outcome.outputs[name])
+                console.print(output, soft_wrap=isinstance(output, str))
         if outcome.reused:
             console.print(f"Earlier stages: stored version {max(outcome.reused.values())}")
         for name, path in outcome.files.items():

@@ -38,10 +38,10 @@ def run_pipeline(
     **how: Any,
 ) -> Outcome:
     """As `kedro run`, with data/ and mlflow.db in `folder`. `how` goes to `KedroSession.run`."""
-    with _session(params, env, folder) as session:
-        session.quiet, session.parent_run_id = quiet, parent_run_id
-        session.run(pipeline_names=[name], **how)
-        return session.outcome
+    session = _session(params, env, folder)
+    session.quiet, session.parent_run_id = quiet, parent_run_id
+    session.run(pipeline_names=[name], **how)
+    return session.outcome
 
 
 def run_cell(
@@ -64,8 +64,7 @@ def cell_parameters(
 ) -> Parameters:
     """Every parameter of a cell, checked and with the defaults filled in, by dotted name."""
     params = {**(params or {}), "task": task, "method": method, "seed": seed}
-    with _session(params, env, None) as session:
-        return session.plan(["l2hd"]).parameters
+    return _session(params, env, None).plan(["l2hd"]).parameters
 
 
 def _session(params: Parameters | None, env: str | None, folder: Path | None) -> Session:

@@ -83,7 +83,7 @@ class Session(KedroSession):
 
     def load_context(self) -> Context:
         context = cast(Context, super().load_context())
-        context.resolved = self._plan and self._plan.values
+        context.resolved = self._plan.values if self._plan else None
         return context
 
     def run(  # type: ignore[override]
