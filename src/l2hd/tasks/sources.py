@@ -15,6 +15,7 @@ import numpy as np
 import platformdirs
 from filelock import FileLock
 
+from l2hd.atomic import replacing
 from l2hd.errors import L2HDError, require
 from l2hd.progress import track
 from l2hd.tasks.listing import PACKAGED_DATA
@@ -94,9 +95,9 @@ def cached_arrays(name: str, make: Callable[[], Arrays]) -> Arrays:
     with _locked(path):
         if arrays := _read_arrays(path):
             return arrays
-        arrays, partial = make(), path.with_suffix(".partial.npz")
-        np.savez(partial, allow_pickle=False, **arrays)
-        partial.replace(path)
+        arrays = make()
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
         return arrays
 
 
