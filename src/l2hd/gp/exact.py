@@ -7,7 +7,7 @@ from l2hd.errors import L2HDError
 from l2hd.gp.kernel import rbf, rbf_product
 from l2hd.gp.posterior import PosteriorMean
 
-TOLERANCE = 1e-3
+TOLERANCE = 2e-4
 MAX_ITERATIONS = 500
 
 
@@ -15,6 +15,8 @@ class ExactFamily:
     """The mean depends on ℓ and the ratio r = noise / σ² alone: w = (K_ℓ + r I)⁻¹ y.
 
     The factor at the family's middle preconditions conjugate gradients for each other member.
+    The factor is in single precision and the iteration in double: solved in single precision alone,
+    the end points of long climbs are off by about 2%.
     """
 
     def __init__(self, x: Tensor, y: Tensor, lengthscale: float, ratio: float) -> None:
@@ -30,13 +32,14 @@ class ExactFamily:
                 break
 
     def mean(self, lengthscale: float, ratio: float) -> PosteriorMean:
-        centres = self.x / lengthscale
-        residual = self.y[:, None].clone()
+        centres = self.x.double() / lengthscale
+        residual = self.y[:, None].to(torch.float64, copy=True)
         weights, direction = torch.zeros_like(residual), torch.zeros_like(residual)
         previous = residual.new_ones(())
         for _ in range(MAX_ITERATIONS):
             if residual.norm() <= TOLERANCE * self.y.norm():
-                return PosteriorMean(centres, weights[:, 0], centres.new_tensor(lengthscale))
+                scale = self.x.new_tensor(lengthscale)
+                return PosteriorMean(centres.to(scale), weights[:, 0].to(scale), scale)
             guess = self._precondition(residual)
             agreement = (residual * guess).sum()
             direction = guess + agreement / previous * direction
@@ -48,5 +51,5 @@ class ExactFamily:
         raise L2HDError("The GP's equations did not converge. Raise kernels.noise.")
 
     def _precondition(self, vector: Tensor) -> Tensor:
-        half = torch.linalg.solve_triangular(self.factor, vector, upper=False)
-        return torch.linalg.solve_triangular(self.factor.T, half, upper=True)
+        half = torch.linalg.solve_triangular(self.factor, vector.to(self.factor), upper=False)
+        return torch.linalg.solve_triangular(self.factor.T, half, upper=True).double()

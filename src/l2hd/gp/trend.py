@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn.functional import pad, relu, silu
 
 from l2hd.neural import Adam, Layers, dense_layers, run_layers, warm_then_decay
+from l2hd.progress import track
 
 LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.1
@@ -88,7 +89,7 @@ class Trend:
         """Least squares. Member i draws row j in proportion to chances[i, j]."""
         rows = torch.multinomial(chances, steps * batch_size, replacement=True)
         optimiser = Adam(self.layers + self.motifs, WEIGHT_DECAY)
-        for step, batch in enumerate(rows.split(batch_size, 1)):
+        for step, batch in enumerate(track(rows.split(batch_size, 1), "Fitting the trend")):
             loss = torch.nn.functional.mse_loss(self(x[batch]), y[batch])
             optimiser.step(loss, LEARNING_RATE * warm_then_decay(step, steps))
         optimiser.finish()

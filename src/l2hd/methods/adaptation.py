@@ -8,14 +8,15 @@ import torch
 
 from l2hd.bridge import sampler, training
 from l2hd.bridge.network import BayesNetwork, Network, PlainNetwork
-from l2hd.errors import require
+from l2hd.errors import L2HDError, require
 from l2hd.methods.pairs import Pairs
 from l2hd.methods.problem import Problem
 from l2hd.methods.runtime import device, moved
 from l2hd.methods.settings import BridgeSettings, Settings
 from l2hd.progress import track
 
-SAMPLES_PER_CANDIDATE = 8
+LEAST_PER_CANDIDATE, MOST_PER_CANDIDATE = 8, 256
+MAX_SAMPLED_VALUES = 4_000_000
 LEAST_TRUST = 0.3
 CHUNK_VALUES = 1_000_000
 
@@ -65,17 +66,17 @@ def adapt(
 ) -> np.ndarray:
     """Codes of the samples. The first n are the plain answer; the rest are spread more widely."""
     options, n, encoder = settings.adapt, settings.select.n, problem.encoder
+    count = _sample_count(settings, encoder.width)
     if options.use_oracle_maximum:
-        require(stated_maximum is not None, "adapt.use_oracle_maximum needs a benchmark task.")
-        assert stated_maximum is not None
-        wanted = options.alpha * float(problem.score_scale.to_y(stated_maximum))
+        if stated_maximum is None:
+            raise L2HDError("adapt.use_oracle_maximum needs a benchmark task.")
+        wanted = np.full(count, options.alpha * problem.score_scale.to_y(stated_maximum))
     else:
-        wanted = float(bridge.high_scores[round(100 * options.quantile)])
-    count = max(options.samples, n * (SAMPLES_PER_CANDIDATE if settings.select.enabled else 1))
+        wanted = bridge.high_scores[rng.integers(round(100 * options.quantile), 101, count)]
     best = problem.ranking()[: options.starts]
     rows = best[torch.arange(count) % len(best)]
-    y_low = problem.merit(problem.y[rows])
-    condition = torch.stack([torch.full_like(y_low, wanted), y_low], 1) / bridge.condition_scale
+    scores = torch.from_numpy(wanted).float(), problem.merit(problem.y[rows])
+    condition = torch.stack(scores, 1) / bridge.condition_scale
 
     network, trust = moved(bridge.network, device()), torch.ones(count, 1)
     if isinstance(network, BayesNetwork):
@@ -92,3 +93,10 @@ def adapt(
         require(x_0.isfinite().all(), "The bridge's samples diverged. Try adapt.guidance=0.")
         codes.append(encoder.decode(x_0))
     return problem.space.repair(np.vstack(codes), rng)
+
+
+def _sample_count(settings: Settings, width: int) -> int:
+    """`adapt.samples`, but fewer for a small batch or a wide design, and more for a large batch."""
+    n = settings.select.n
+    most = min(settings.adapt.samples, MOST_PER_CANDIDATE * max(n, 16), MAX_SAMPLED_VALUES // width)
+    return max(most, n * (LEAST_PER_CANDIDATE if settings.select.enabled else 1))

@@ -21,6 +21,8 @@ from l2hd.space.encoding import Encoder
 
 # Descents are short, so that the bridge also learns to start from the designs themselves.
 DESCENT_SHARE = 0.15
+# Lengths are steps^(u^bias) for uniform u: below 1, long climbs get a little more than their share.
+LENGTH_BIAS = 0.7
 MAX_START_VALUES = 400_000
 
 
@@ -82,7 +84,7 @@ def climb_from_data(
         return problem.merit(value), gradient
 
     down = torch.randint(math.ceil(DESCENT_SHARE * settings.steps), (count,))
-    up = torch.randint(math.ceil(settings.steps / 4), settings.steps + 1, (count,))
+    up = (settings.steps ** torch.rand(count).pow(LENGTH_BIAS)).round().long()
     sign = starts.new_tensor([-1, 1]).repeat_interleave(count)
     terrain = _terrain(encoder, settings.stride, rng)
     x, y = climb(slope, starts.repeat(2, 1), sign, torch.cat([down, up]).to(sign.device), terrain)

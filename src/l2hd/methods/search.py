@@ -6,7 +6,7 @@ import numpy as np
 
 from l2hd.methods.fitted_functions import climb_from_data
 from l2hd.methods.problem import Problem
-from l2hd.methods.selection import best_new
+from l2hd.methods.selection import shortlist
 from l2hd.methods.settings import PairSettings
 from l2hd.methods.surrogate import Surrogate
 
@@ -16,7 +16,7 @@ CHILDREN = 1024
 
 
 def search(problem: Problem, surrogate: Surrogate, n: int, rng: np.random.Generator) -> np.ndarray:
-    """Up to `n` new designs, best predicted first.
+    """A shortlist of new designs for a batch of `n`, best predicted first.
 
     A small space is ranked whole. Any other is climbed as for the pairs, and the best designs are
     then varied, which finds the neighbours of the peaks.
@@ -24,7 +24,7 @@ def search(problem: Problem, surrogate: Surrogate, n: int, rng: np.random.Genera
     space = problem.space
     listed = space.every_design(LISTING_LIMIT)
     if listed is not None:
-        return best_new(problem, surrogate, listed, n)
+        return shortlist(problem, surrogate, listed, n)
     problem = replace(problem, encoder=surrogate.encoder)
     climbs = [
         climb_from_data(problem, surrogate.function, PairSettings(), rng).x_high
@@ -32,16 +32,16 @@ def search(problem: Problem, surrogate: Surrogate, n: int, rng: np.random.Genera
     ]
     found = space.repair(np.vstack([problem.encoder.decode(ends) for ends in climbs]), rng)
     count = max(CHILDREN, 2 * n)
-    best = best_new(problem, surrogate, found, n)
+    best = shortlist(problem, surrogate, found, n)
     for _ in range(BREEDING_ROUNDS):
         parents = best if len(best) else found
-        children = parents[rng.integers(len(parents), size=count)]
+        children = parents[rng.integers(min(len(parents), count // 2), size=count)]
         donors = np.hstack([variable.sample(count, rng) for variable in space.variables])
         # About one slot of each child changes: a class is drawn again, a number moves a little.
         changed = rng.random(children.shape) < 1.5 / len(space.classes)
         reach = np.where(space.classes > 0, 1, rng.random((count, 1)) ** 2)
         children = space.repair(children + changed * reach * (donors - children), rng)
-        best = best_new(problem, surrogate, np.vstack([best, children]), n)
+        best = shortlist(problem, surrogate, np.vstack([best, children]), n)
     if len(best) < n:
-        best = best_new(problem, surrogate, np.vstack([best, space.sample(16 * count, rng)]), n)
+        best = shortlist(problem, surrogate, np.vstack([best, space.sample(16 * count, rng)]), n)
     return best

@@ -1,17 +1,27 @@
 """The step that every method shares: from many samples to the best-predicted new designs."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import torch
+from torch import Tensor
 
+from l2hd.gp.kernel import rbf
 from l2hd.methods.problem import Problem
 from l2hd.methods.runtime import device
+from l2hd.methods.settings import SelectSettings
 from l2hd.methods.surrogate import Surrogate
+from l2hd.space import Sequence
+from l2hd.space.encoding import Encoder
 from l2hd.space.space import fingerprints
 
 CHUNK_VALUES = 2_000_000
+LEAST_SHORTLIST = 2048
+HEDGE_ROUNDS = 128
+# In standard deviations of each number.
+NEARBY = 0.25
 
 
 @dataclass(frozen=True)
@@ -65,9 +75,58 @@ def best_first(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> np.
     return merit.argsort(descending=True, stable=True).numpy()
 
 
-def best_new(problem: Problem, surrogate: Surrogate, codes: np.ndarray, n: int) -> np.ndarray:
+def shortlist(problem: Problem, surrogate: Surrogate, codes: np.ndarray, n: int) -> np.ndarray:
+    """The best-predicted new designs from which a batch of `n` is chosen."""
     codes = codes[new_rows(problem, codes)]
-    return codes[best_first(problem, surrogate, codes)[:n]]
+    return codes[best_first(problem, surrogate, codes)[: max(LEAST_SHORTLIST, 4 * n)]]
+
+
+def choose(
+    problem: Problem, surrogate: Surrogate, codes: np.ndarray, settings: SelectSettings
+) -> np.ndarray:
+    """Up to n distinct, feasible designs that are not in the data."""
+    codes = shortlist(problem, surrogate, codes, settings.n)
+    if len(codes) <= settings.n:
+        return codes
+    mean, sd = map(torch.from_numpy, predict_y(surrogate, codes, with_sd=True))
+    doubt = (sd.square() - surrogate.noise).clamp(min=0).sqrt()
+    promise = problem.merit(mean) + settings.optimism * doubt - problem.merit(problem.y).mean()
+    likeness = _likeness(surrogate.encoder, codes)
+    return codes[_hedged(promise.float(), likeness, settings).numpy()]
+
+
+def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]:
+    """Row numbers → how alike every row is to each of them, from 0 to 1.
+
+    That is the square of the part of their letters that they share, times an RBF of the other
+    inputs, which is short enough that other categories and other levels count as unlike.
+    """
+    space, x = encoder.space, encoder.encode(codes)
+    in_sequence = np.array([isinstance(v, Sequence) for v in space.variables for _ in v.classes])
+    columns = in_sequence[encoder.slot_of_column]
+    letters = torch.nn.functional.normalize(x[:, columns], dim=1)
+    others = (x - x.mean(0))[:, ~columns] / (NEARBY * max(1, (space.classes == 0).sum()) ** 0.5)
+
+    def likeness(rows: Tensor) -> Tensor:
+        shared = (letters @ letters[rows].T).square() if columns.any() else 1
+        return shared * rbf(others, others[rows])
+
+    return likeness
+
+
+def _hedged(
+    promise: Tensor, likeness: Callable[[Tensor], Tensor], settings: SelectSettings
+) -> Tensor:
+    """Near-copies fail together if the model is wrong, so each pick lowers those that are alike."""
+    n = settings.n
+    cost = settings.hedge * promise.topk(n).values.mean().clamp(min=0) / n
+    rounds = []
+    for part in torch.arange(n).tensor_split(min(n, HEDGE_ROUNDS)):
+        picks = promise.topk(len(part)).indices
+        promise = promise - cost * likeness(picks).sum(1)
+        promise[picks] = -torch.inf
+        rounds.append(picks)
+    return torch.cat(rounds)
 
 
 def as_batch(problem: Problem, surrogate: Surrogate, codes: np.ndarray, source: list[str]) -> Batch:

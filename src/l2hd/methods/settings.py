@@ -97,16 +97,16 @@ class BridgeSettings:
 
 @dataclass(frozen=True)
 class AdaptSettings:
-    """The bridge is asked for the `quantile` of the pairs' high scores or, with
+    """The bridge is asked for the pairs' high scores above their `quantile` or, with
     `use_oracle_maximum`, for `alpha` times the task's best score.
     """
 
     starts: int = within(128, 1)
-    samples: int = within(4096, 1, 1_000_000)
-    steps: int = within(12, 1, 1000)
+    samples: int = within(24_576, 1, 1_000_000)
+    steps: int = within(6, 1, 1000)
     eta: float = within(1.0, 0, 1)
     guidance: float = within(0.0, -10, 10)
-    quantile: float = within(0.9, 0, 1)
+    quantile: float = within(0.4, 0, 1)
     use_oracle_maximum: bool = False
     alpha: float = within(0.8, 0)
 
@@ -115,8 +115,14 @@ class AdaptSettings:
 
 @dataclass(frozen=True)
 class SelectSettings:
+    """A design counts `optimism` standard errors above its prediction, less `hedge` times its
+    likeness to the designs already chosen.
+    """
+
     n: int = within(128, 1, MAX_BATCH)
     enabled: bool = True
+    optimism: float = within(2.0, -10, 10)
+    hedge: float = within(2.0, 0, 100)
 
     __post_init__ = check_ranges
 

@@ -20,11 +20,13 @@ from l2hd.methods.search import search
 from l2hd.methods.selection import Batch, Prediction
 from l2hd.methods.settings import Settings
 from l2hd.methods.surrogate import Surrogate
+from l2hd.reuse import reusable
 from l2hd.space import OfflineData
 
 REFIT_ROWS, REFIT_FOLDS = 300, 5
 
 
+@reusable("encoding", "surrogate")
 def encode(data: OfflineData, settings: Settings, seed: int) -> Problem:
     """When most rows have no result, a GP on the others labels them (the few-shot setting)."""
     with seeded(seed, "encode") as rng:
@@ -37,6 +39,7 @@ def encode(data: OfflineData, settings: Settings, seed: int) -> Problem:
     return replace(problem, y=y)
 
 
+@reusable("surrogate")
 def fit_surrogate(problem: Problem, settings: Settings, seed: int) -> Surrogate:
     with seeded(seed, "surrogate") as rng:
         return moved(surrogates.fit(problem, settings.surrogate, rng), "cpu")
@@ -52,6 +55,7 @@ def sample_kernels(
         return fixed_functions.draw(problem, settings.kernels, rng)
 
 
+@reusable("kernels", "pairs")
 def make_pairs(
     problem: Problem, surrogate: Surrogate, kernels: pd.DataFrame, settings: Settings, seed: int
 ) -> Pairs:
@@ -77,6 +81,7 @@ def filter_pairs(pairs: Pairs, settings: Settings) -> Pairs:
     return kept
 
 
+@reusable("bridge")
 def train_bridge(pairs: Pairs, settings: Settings, seed: int) -> Bridge:
     with seeded(seed, "train"):
         return moved(adaptation.train(pairs, settings.bridge), "cpu")
@@ -110,14 +115,23 @@ def select(
     """
     n, codes = settings.select.n, problem.space.to_codes(samples)
     surrogate = moved(surrogate, device())
-    chosen = selection.best_new(problem, surrogate, codes, n) if settings.select.enabled else codes
+    chosen = codes
+    if settings.select.enabled:
+        chosen = selection.choose(problem, surrogate, codes, settings.select)
     chosen, raw = chosen[:n], codes[:n]
     if len(chosen) < n and not fill:
         chosen = np.vstack([chosen, raw[selection.best_first(problem, surrogate, raw)]])[:n]
     own = len(chosen)
     if own < n and fill:
         with seeded(seed, "search") as rng:
-            chosen = np.vstack([chosen, search(problem, surrogate, n, rng)])
+            chosen = np.vstack(
+                [
+                    chosen,
+                    selection.choose(
+                        problem, surrogate, search(problem, surrogate, n, rng), settings.select
+                    ),
+                ]
+            )
         chosen = chosen[selection.new_rows(problem, chosen)[:n]]
     sources = [source] * own + ["gp-search"] * (len(chosen) - own)
     return selection.as_batch(problem, surrogate, chosen, sources)

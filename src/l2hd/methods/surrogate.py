@@ -45,9 +45,13 @@ class Surrogate:
     held_out: HeldOut
     calibration: float
 
+    @property
+    def noise(self) -> float:
+        return self.calibration * self.kernel.noise
+
     def variance(self, x: Tensor) -> Tensor:
-        """Of a new measurement: the GP's, plus the networks' disagreement, scaled so that it
-        matches the errors on held-out rows.
+        """Of a new measurement, noise included: the GP's plus the networks' disagreement, scaled
+        to match the errors on held-out rows.
         """
         total = _gp_variance(self.basis(x), self.explained, self.kernel)
         for trend, share in zip(self.function.trends, self.function.shares, strict=True):
