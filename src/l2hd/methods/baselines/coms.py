@@ -18,7 +18,7 @@ from l2hd.methods.interface import Method, Request
 
 @dataclass(frozen=True)
 class Settings(Training):
-    """In training, `adversaries` rows of a batch cover the ascent in `adversary_steps` strides."""
+    """In training, `adversaries` rows of a batch ascend, and serve for `adversary_every` steps."""
 
     hidden: int = 2048
     batch: int = 128
@@ -28,7 +28,7 @@ class Settings(Training):
     ascent_rate_numbers: float = 0.05
     ascent_rate_classes: float = 2.0
     adversaries: int = 128
-    adversary_steps: int = 50
+    adversary_every: int = 1
     gap_numbers: float = 0.5
     gap_classes: float = 2.0
     alpha: float = 0.1
@@ -45,12 +45,17 @@ def fit_conservative(data: Dataset, settings: Settings) -> MLPs:
     optimiser = adam(model.parameters(), settings.learning_rate)
     dual_optimiser = adam([log_alpha], settings.alpha_rate)
     budget = data.by_column(settings.gap_numbers, settings.gap_classes).mean()
-    strides = settings.ascent_rates(data) * settings.ascent_steps / settings.adversary_steps
-    for progress, batch in batches(len(data.x), settings, "Training the surrogate"):
-        x, steps = data.x[batch], range(settings.adversary_steps)
-        adversaries = plain_ascent(model, x[: settings.adversaries], strides, steps)[-1]
+    rates, steps = (
+        settings.ascent_rates(data),
+        batches(len(data.x), settings, "Training the surrogate"),
+    )
+    for step, (progress, batch) in enumerate(steps):
+        x = data.x[batch]
+        if step % settings.adversary_every == 0:
+            starts = x[: settings.adversaries]
+            adversaries = plain_ascent(model, starts, rates, range(settings.ascent_steps))[-1]
         real, adversarial = model(torch.cat([x, adversaries])).flatten().tensor_split([len(x)])
-        gap = (adversarial - real[: len(adversarial)]).mean()
+        gap = adversarial.mean() - real.mean()
         loss = (real - data.y[batch]).square().mean() + log_alpha.detach().exp() * gap
         descend(optimiser, loss, settings.rate_at(progress))
         descend(dual_optimiser, log_alpha.exp() * (budget - gap.detach()))
@@ -71,6 +76,6 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
 
 METHOD = Method(
     propose,
-    Settings(hidden=256, steps=2500, learning_rate=1e-3, adversaries=32, adversary_steps=10),
+    Settings(hidden=256, steps=2500, learning_rate=1e-3, adversaries=32, adversary_every=5),
     Settings(),
 )

@@ -26,7 +26,12 @@ FUNCTIONS_AT_ONCE = 8
 
 @dataclass(frozen=True)
 class Settings(Training):
-    """A batch is of synthetic functions; `hidden` is the width of the VAE."""
+    """A batch is of synthetic functions; `hidden` is the width of the VAE.
+
+    The last three settings are not in the published method. They let a short pretraining learn to
+    read its context: z-scored synthetic functions, a first attention layer that already compares
+    scores, and a least-squares guess at the design, which leaves the VAE the remainder.
+    """
 
     hidden: int = 512
     batch: int = 128
@@ -42,11 +47,14 @@ class Settings(Training):
     heads: int = 4
     feed_forward: int = 512
     dropout: float = 0.1
+    vae_layers: int = 3
     latent: int = 32
     latent_draws: int = 10
     decoder_sd: float = 0.5
     max_context: int = 2000
     standardise: bool = False
+    aligned_start: bool = False
+    residual_vae: bool = False
 
 
 def synthetic_functions(designs: Tensor, count: int, settings: Settings) -> tuple[Tensor, Tensor]:
@@ -63,45 +71,78 @@ def synthetic_functions(designs: Tensor, count: int, settings: Settings) -> tupl
     return x, y * torch.empty_like(y[:, :1]).uniform_(*VARIANCES).sqrt()
 
 
+class Layer(nn.Module):
+    """A post-norm transformer layer whose tokens attend to the context alone."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        width, dropout = settings.width, settings.dropout
+        self.attention = nn.MultiheadAttention(width, settings.heads, dropout, batch_first=True)
+        self.feed_forward = nn.Sequential(
+            nn.Linear(width, settings.feed_forward),
+            nn.GELU(),
+            nn.Dropout(dropout),
+            nn.Linear(settings.feed_forward, width),
+        )
+        self.dropout = nn.Dropout(dropout)
+        self.norms = nn.ModuleList([nn.LayerNorm(width), nn.LayerNorm(width)])
+
+    def forward(self, tokens: Tensor, context: Tensor) -> Tensor:
+        attended, _ = self.attention(tokens, context, context, need_weights=False)
+        tokens = self.norms[0](tokens + self.dropout(attended))
+        return self.norms[1](tokens + self.dropout(self.feed_forward(tokens)))
+
+
 class InverseModel(nn.Module):
     def __init__(self, d: int, settings: Settings) -> None:
         super().__init__()
         self.settings, width = settings, settings.width
         self.embed_context, self.embed_target = nn.Linear(d + 1, width), nn.Linear(1, width)
-        self.layers = nn.ModuleList(
-            nn.TransformerEncoderLayer(
-                width,
-                settings.heads,
-                settings.feed_forward,
-                settings.dropout,
-                "gelu",
-                batch_first=True,
-            )
-            for _ in range(settings.layers)
-        )
-        self.recognition = ConditionedMLP(d, width, settings.hidden, 2 * settings.latent, 0.0)
-        self.generation = ConditionedMLP(settings.latent, width, settings.hidden, d, 0.0)
+        self.layers = nn.ModuleList(Layer(settings) for _ in range(settings.layers))
+        hidden = [settings.hidden] * settings.vae_layers
+        self.recognition = ConditionedMLP([d, *hidden, 2 * settings.latent], width, 0.0)
+        self.generation = ConditionedMLP([settings.latent, *hidden, d], width, 0.0)
+        self.guess = nn.Linear(width, d) if settings.residual_vae else None
+        if settings.aligned_start:
+            self._align()
         self.to(device())
+
+    @torch.no_grad()
+    def _align(self) -> None:
+        """Start with targets attending to the context points whose scores are like their own."""
+        self.embed_context.weight[:, -1:] = self.embed_target.weight
+        self.embed_target.bias.zero_()
+        attention = self.layers[0].get_submodule("attention")
+        query, key, value = attention.get_parameter("in_proj_weight").chunk(3)
+        key.copy_(query.div_(2))
+        # What is attended to passes through unmixed, and loud enough to be noticed.
+        attention.get_parameter("out_proj.weight").copy_(3 * nn.init.orthogonal_(value).T)
+        self.embed_context.weight[:, :-1] *= 2
 
     def read(self, x: Tensor, y: Tensor, wanted: Tensor) -> Tensor:
         """One vector for each wanted score. Every token attends to the context (x, y) alone."""
         context = self.embed_context(torch.cat([x, y], -1))
         tokens = torch.cat([context, self.embed_target(wanted)], 1)
-        mask = tokens.new_zeros(tokens.shape[1], tokens.shape[1])
-        mask[:, x.shape[1] :] = -math.inf
-        for layer in self.layers:
-            tokens = layer(tokens, mask)
-        return tokens[:, x.shape[1] :]
+        for layer in self.layers[:-1]:
+            tokens = layer(tokens, tokens[:, : x.shape[1]])
+        return self.layers[-1](tokens[:, x.shape[1] :], tokens[:, : x.shape[1]])
 
     def loss(self, x: Tensor, y: Tensor) -> Tensor:
         context, draws = self.settings.context, self.settings.latent_draws
         h, targets = self.read(x[:, :context], y[:, :context], y[:, context:]), x[:, context:]
+        if self.guess:
+            targets = targets - self.guess(h)
+            h = h.detach()
+        guess_loss, targets = targets.square().mean(), targets.detach()
         mean, log_sd = self.recognition(targets, h).chunk(2, -1)
         z = mean + log_sd.exp() * torch.randn(draws, *mean.shape, device=x.device)
-        errors = (
-            self.generation(z, h.expand(draws, *h.shape)) - targets
-        ) / self.settings.decoder_sd
-        return errors.square().mean() / 2 + kl_from_standard(mean, log_sd.exp()).mean()
+        errors = self.generation(z, h.expand(draws, *h.shape)) - targets
+        nll = (errors / self.settings.decoder_sd).square().mean() / 2
+        return guess_loss + nll + kl_from_standard(mean, log_sd.exp()).mean()
+
+    def sample(self, h: Tensor, n: int) -> Tensor:
+        z = torch.randn(n, self.settings.latent, device=h.device)
+        return self.generation(z, h.expand(n, -1)) + (self.guess(h) if self.guess else 0)
 
 
 def pretrain(designs: Tensor, settings: Settings) -> InverseModel:
@@ -128,19 +169,18 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     stride = math.ceil(len(data.x) / settings.max_context)
     x, y = data.x[None, ::stride], data.y[None, ::stride, None]
     h = model.read(x, y, wanted=y[:, :1])[0]
-    z = torch.randn(request.pool, settings.latent, device=h.device)
-    return model.generation(z, h.expand(request.pool, -1))
+    return model.sample(h, request.pool)
 
 
 METHOD = Method(
     propose,
     Settings(
-        hidden=96,
+        hidden=128,
+        vae_layers=1,
         batch=4,
-        steps=1500,
-        learning_rate=2e-3,
+        steps=1600,
+        learning_rate=5e-3,
         cosine_span=1.0,
-        context=64,
         targets=48,
         width=64,
         layers=1,
@@ -148,6 +188,9 @@ METHOD = Method(
         dropout=0.0,
         latent_draws=1,
         standardise=True,
+        aligned_start=True,
+        residual_vae=True,
+        heads=1,
     ),
     Settings(),
 )

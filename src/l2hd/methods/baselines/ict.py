@@ -86,6 +86,6 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
 
 METHOD = Method(
     propose,
-    Settings(hidden=128, steps=6000, epochs=20, learning_rate=3e-3, offline_rows=512),
+    Settings(hidden=128, steps=4000, epochs=20, learning_rate=3e-3, offline_rows=512),
     Settings(),
 )

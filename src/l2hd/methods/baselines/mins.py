@@ -25,6 +25,7 @@ class Settings(Training):
     """A step is one of the critic; the generator moves once in `critic_steps`."""
 
     hidden: int = 1024
+    layers: int = 3
     batch: int = 128
     learning_rate: float = 2e-4
     epochs: int = 200
@@ -43,7 +44,8 @@ class Player(nn.Module):
     def __init__(self, inputs: int, outputs: int, settings: Settings) -> None:
         super().__init__()
         self.embed = nn.Linear(1, settings.score_embedding)
-        self.body = ConditionedMLP(inputs, settings.score_embedding, settings.hidden, outputs, 0.2)
+        sizes = [inputs, *[settings.hidden] * settings.layers, outputs]
+        self.body = ConditionedMLP(sizes, settings.score_embedding, 0.2)
         self.to(device())
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
@@ -96,10 +98,11 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
 METHOD = Method(
     propose,
     Settings(
-        hidden=96,
+        hidden=128,
+        layers=2,
         score_embedding=16,
         batch=64,
-        steps=4000,
+        steps=3600,
         critic_steps=3,
         learning_rate=2e-3,
         cosine_span=1.0,

@@ -49,4 +49,4 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     return last_first(train_policy(surrogate.mean, data, settings, request.n), request)
 
 
-METHOD = Method(propose, Settings(steps=6000, samples_numbers=1024), Settings())
+METHOD = Method(propose, Settings(steps=4000, samples_numbers=1024), Settings())

@@ -26,7 +26,10 @@ Weights = Sequence[Tensor]
 
 @dataclass(frozen=True)
 class Settings(Training):
-    """The `_classes` settings, and the VAE, apply if the space has any category or letter."""
+    """The `_classes` settings, and the VAE, apply if the space has any category or letter.
+
+    A `vae_kl_weight` below 1 stops the VAE from ignoring its input on near-uniform sequences.
+    """
 
     hidden: int = 64
     batch: int = 128
@@ -41,6 +44,7 @@ class Settings(Training):
     ascent_rate_classes: float = 2e-3
     latent: int = 32
     vae_hidden: int = 256
+    vae_kl_weight: float = 1.0
     vae_epochs: int = 200
     vae_steps: int | None = None
 
@@ -80,7 +84,7 @@ def fit_robust(data: Dataset, radius: float, settings: Settings) -> GaussianMLPs
         worst = perturb(model.body.weights, loss, -radius, settings.attack_steps)
         gradients = torch.autograd.grad(loss(worst), [*worst, *bounds])
         for weight, gradient in zip([*model.body.weights, *bounds], gradients, strict=True):
-            weight.grad = gradient / gradient.norm().clamp(min=1)
+            weight.grad = gradient.contiguous() / gradient.norm().clamp(min=1)
         optimiser.param_groups[0]["lr"] = settings.rate_at(progress)
         optimiser.step()
     return model.requires_grad_(False)
@@ -112,7 +116,7 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     training = replace(
         settings, hidden=settings.vae_hidden, epochs=settings.vae_epochs, steps=settings.vae_steps
     )
-    vae = fit_vae(data, settings.latent, training).requires_grad_(False)
+    vae = fit_vae(data, settings.latent, training, settings.vae_kl_weight).requires_grad_(False)
     z, _ = vae.sample_posterior(data.x)
     sd, mean = torch.std_mean(z, dim=0)
     found = search(replace(data, x=(z - mean) / sd), settings, request)
@@ -121,6 +125,14 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
 
 METHOD = Method(
     propose,
-    Settings(steps=4000, learning_rate=3e-3, attack_steps=1, adapt_steps=5, vae_steps=2000),
+    Settings(
+        steps=3000,
+        learning_rate=3e-3,
+        attack_steps=1,
+        adapt_steps=5,
+        vae_steps=1000,
+        vae_hidden=128,
+        vae_kl_weight=0.1,
+    ),
     Settings(),
 )

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from l2hd.methods.runtime import device
+from l2hd.neural import run_layers
 
 Activation = Callable[[Tensor], Tensor]
 
@@ -38,10 +39,7 @@ class MLPs(nn.Module):
 
     def forward(self, x: Tensor, weights: Sequence[Tensor] | None = None) -> Tensor:
         weights = weights or self.weights
-        x = x.expand(len(weights[0]), -1, -1)
-        for layer, (matrix, bias) in enumerate(zip(weights[::2], weights[1::2], strict=True)):
-            x = torch.baddbmm(bias, self.activation(x) if layer else x, matrix)
-        return x
+        return run_layers(tuple(weights), x.expand(len(weights[0]), -1, -1), self.activation)
 
 
 class GaussianMLPs(nn.Module):
@@ -60,17 +58,17 @@ class GaussianMLPs(nn.Module):
 
 
 class ConditionedMLP(nn.Module):
-    """Three normalised hidden layers. Every layer, the last too, also reads the condition."""
+    """Normalised hidden layers. Every layer, the last too, also reads the condition."""
 
-    def __init__(self, inputs: int, condition: int, hidden: int, outputs: int, slope: float):
+    def __init__(self, sizes: Sequence[int], condition: int, slope: float) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
             nn.Sequential(
-                nn.Linear(fan_in + condition, hidden), nn.LayerNorm(hidden), nn.LeakyReLU(slope)
+                nn.Linear(fan_in + condition, fan_out), nn.LayerNorm(fan_out), nn.LeakyReLU(slope)
             )
-            for fan_in in (inputs, hidden, hidden)
+            for fan_in, fan_out in itertools.pairwise(sizes[:-1])
         )
-        self.layers.append(nn.Linear(hidden + condition, outputs))
+        self.layers.append(nn.Linear(sizes[-2] + condition, sizes[-1]))
 
     def forward(self, x: Tensor, condition: Tensor) -> Tensor:
         for layer in self.layers:

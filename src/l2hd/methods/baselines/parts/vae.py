@@ -30,16 +30,16 @@ class VAE(nn.Module):
         (location,), (sd,) = self.generation(z)
         return Factorised(self.encoder, location, sd)
 
-    def negative_elbo(self, x: Tensor) -> Tensor:
+    def negative_elbo(self, x: Tensor, kl_weight: float = 1.0) -> Tensor:
         z, kl = self.sample_posterior(x)
-        return kl - self.decode(z).log_prob(x)
+        return kl_weight * kl - self.decode(z).log_prob(x)
 
 
-def fit_vae(data: Dataset, latent: int, training: Training) -> VAE:
+def fit_vae(data: Dataset, latent: int, training: Training, kl_weight: float = 1.0) -> VAE:
     vae = VAE(data.encoder, latent, training.hidden)
 
     def loss(batch: Tensor) -> Tensor:
-        return vae.negative_elbo(data.x[batch]).mean()
+        return vae.negative_elbo(data.x[batch], kl_weight).mean()
 
     train(vae, loss, len(data.x), training, "Training the VAE")
     return vae
