@@ -3,6 +3,7 @@ method: l2hd               # any other name runs the baseline pipeline
 seed: 0
 preset: default            # a baseline's settings: default or paper; `--env paper` sets it
 labelled_fraction: 1.0     # below 1, only this share of the offline designs keeps its score
+controls: true             # also score random designs, for comparison
 design_bench_data: null    # an existing design_bench_data folder; else $DESIGN_BENCH_DATA
 design_bench_python: null  # the interpreter that has design-bench, for design-bench-<NAME>
 

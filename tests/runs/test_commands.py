@@ -64,7 +64,7 @@ def test_l2hd_shows_our_errors_without_a_traceback(words, message):
     assert message in result.stderr
 
 
-@pytest.mark.parametrize(("word", "expected"), [("--help", "Optimize"), ("tasks", "tfbind10")])
+@pytest.mark.parametrize(("word", "expected"), [("--help", "propose"), ("tasks", "tfbind10")])
 def test_help_and_tasks_import_nothing_heavy(word, expected):
     script = (
         f"import sys; from l2hd.cli import main; main([{word!r}], standalone_mode=False)\n"

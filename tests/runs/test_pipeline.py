@@ -93,3 +93,17 @@ def test_another_method_never_runs_as_l2hd(tiny_params, tiny_task, tmp_path):
     assert set(pd.read_csv(cell.candidates)["source"]) == {"random"}
     assert cell.results.raw == cell.results.random
     assert cell.results.selected.p50 > cell.results.raw.p50
+
+
+def test_the_papers_settings_return_the_raw_samples(tiny_params, tmp_path, capsys):
+    run = run_pipeline("l2hd", tiny_params, "paper", tmp_path)
+    raw = read_record(run.files["samples"])["sequence"].head(16)
+    assert sorted(pd.read_csv(run.files["candidates"])["sequence"]) == sorted(raw)
+    assert "oracle's maximum" in capsys.readouterr().out
+
+
+def test_the_random_controls_can_be_left_out(tiny_params, tmp_path, capsys):
+    run = run_pipeline("l2hd", tiny_params | {"controls": False}, folder=tmp_path)
+    assert set(run.outputs["scores"]["batch"]) == {"selected", "raw"}
+    assert "random.p50" not in run.outputs["results"].metrics()
+    assert "random among" not in capsys.readouterr().out

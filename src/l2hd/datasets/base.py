@@ -6,7 +6,7 @@ from typing import Any
 
 from kedro.io import AbstractVersionedDataset, Version
 
-from l2hd.atomic import replacing
+from l2hd.atomic import replacing, shortened
 from l2hd.errors import require
 
 
@@ -48,6 +48,4 @@ class AtomicDataset(AbstractVersionedDataset[Any, Any]):
         self._held = None
 
     def _describe(self) -> dict[str, Any]:
-        path = Path(self._filepath)
-        shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-        return {"filepath": shown.as_posix()}
+        return {"filepath": shortened(Path(self._filepath)).as_posix()}

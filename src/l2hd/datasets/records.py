@@ -31,6 +31,8 @@ def write_record(value: Any, path: Path) -> None:
         save_file(arrays, path, {"format": FORMAT, "checksum": _checksum(arrays)})
     except SafetensorError as error:
         raise OSError(str(error)) from error
+    # safetensors makes files that only their owner can read.
+    path.chmod(path.parent.stat().st_mode & 0o666)
 
 
 def read_record(path: Path) -> Any:

@@ -17,7 +17,8 @@ def score_plot(scores: pd.DataFrame, results: Results) -> "Figure":
     """Each batch's scores as dots, with a bar at the median."""
     from matplotlib.figure import Figure
 
-    labels = {"random": "random", "random-unseen": "random,\nunmeasured", "raw": "raw\nsamples"}
+    labels = {"random": "random", "random-unseen": "random,\nunmeasured"} if results.random else {}
+    labels["raw"] = "raw\nsamples"
     if results.selection:
         labels["selected"] = "selected"
     figure = Figure(figsize=(7, 3.6))

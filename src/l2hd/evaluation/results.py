@@ -27,8 +27,8 @@ class Results:
     selection: bool
     selected: Percentiles
     raw: Percentiles
-    random: Percentiles
-    random_unseen: Percentiles
+    random: Percentiles | None
+    random_unseen: Percentiles | None
     best_offline: float
     published: Percentiles | None
     failed: int
@@ -42,6 +42,7 @@ class Results:
         others = {
             f"{batch}.{key}": value
             for batch in ("raw", "random", "random_unseen")
+            if getattr(self, batch)
             for key, value in asdict(getattr(self, batch)).items()
         }
         counts = ("best_offline", "failed", "failed_raw", "topped_up", "used_oracle_maximum")
@@ -65,16 +66,17 @@ class Results:
         title = Text(f"{self.task}, seed {self.seed}, {self.n} designs{settings}", "bold")
         table = Table("percentile", "100th", "80th", "50th", box=box.SIMPLE_HEAD, show_edge=False)
 
-        def add(label: str, scores: Percentiles, style: str = "") -> None:
-            table.add_row(Text(label), *(f"{score:.3f}" for score in astuple(scores)), style=style)
-
-        if self.selection:
-            add(f"{self.method}, selected", self.selected, "bold")
-        add(f"{self.method}, raw samples", self.raw, "" if self.selection else "bold")
-        if self.published:
-            add("the paper (published, raw)", self.published)
-        add("random among unmeasured", self.random_unseen)
-        add("random", self.random)
+        rows = {
+            f"{self.method}, selected": self.selected if self.selection else None,
+            f"{self.method}, raw samples": self.raw,
+            "the paper (published, raw)": self.published,
+            "random among unmeasured": self.random_unseen,
+            "random": self.random,
+        }
+        for label, scores in rows.items():
+            if scores:
+                cells = (f"{score:.3f}" for score in astuple(scores))
+                table.add_row(Text(label), *cells, style="" if table.rows else "bold")
         table.add_row("best offline design", f"{self.best_offline:.3f}")
         return Group(title, table, Text(""), *map(Text, self.notes()))
 

@@ -1,7 +1,6 @@
 """A progress bar for each node, then the results and where they are stored."""
 
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Self
 
 from kedro.framework.hooks import hook_impl
@@ -10,6 +9,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, ProgressColumn, Task, TaskID, TextColumn
 from rich.text import Text
 
+from l2hd.atomic import shortened
 from l2hd.hooks.outcome import Outcome
 from l2hd.progress import tracker
 
@@ -79,5 +79,4 @@ class TerminalHook:
             console.print(f"Earlier stages: stored version {max(outcome.reused.values())}")
         for name, path in outcome.files.items():
             if label := outcome.marks[name].get("label"):
-                shown = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-                console.print(f"{label}: {shown}", soft_wrap=True)
+                console.print(f"{label}: {shortened(path)}", soft_wrap=True)

@@ -19,6 +19,7 @@ class TrackingHook:
         name = pipeline = "+".join(run_params["pipeline_names"])
         if pipeline in ("l2hd", "baseline"):
             name = "{task} {method} seed {seed}".format_map(self._parameters)
+            name += " (paper)" if self._parameters["preset"] == "paper" else ""
         tags = {
             "mlflow.source.name": pipeline,
             "env": run_params["env"] or "default",

@@ -23,6 +23,7 @@ class Run:
     seed: int
     preset: Literal["default", "paper"]
     labelled_fraction: float
+    controls: bool
     design_bench_data: str | None
     design_bench_python: str | None
 

@@ -26,7 +26,7 @@ from mlflow import MlflowClient  # noqa: E402
 from mlflow.entities import Metric, Param, RunTag  # noqa: E402
 
 EXPERIMENT = "l2hd"
-# Makes the web page open on the table of runs.
+# Tells the web page that these are training runs.
 EXPERIMENT_TAGS = {"mlflow.experimentKind": "custom_model_development"}
 
 

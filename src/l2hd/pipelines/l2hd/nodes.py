@@ -67,10 +67,13 @@ def evaluate(
     batch: stages.Batch, samples: pd.DataFrame, settings: Settings, run: Run
 ) -> Evaluation:
     """The only node that calls the oracle."""
+    require(len(batch.designs), "The offline data already holds every design of this task.")
     task, n = _task(run), settings.select.n
-    ours = {"selected": batch.designs, "raw": samples.head(n)}
-    scores = score_batches(task, ours | random_batches(task.data, n, run.seed))
-    of = dict(list(scores.groupby("batch")))
+    controls = random_batches(task.data, n, run.seed) if run.controls else {}
+    scores = score_batches(task, {"selected": batch.designs, "raw": samples.head(n), **controls})
+    batches = scores.groupby("batch")
+    percentiles = {name: Percentiles.of(rows["score"].to_numpy()) for name, rows in batches}
+    failed = batches["failed"].sum()
     paper = published(run.task, run.method)
     comparable = run.labelled_fraction == 1 and n == BATCH_SIZE
     results = Results(
@@ -80,14 +83,14 @@ def evaluate(
         preset=run.preset,
         n=len(batch.designs),
         selection=settings.select.enabled,
-        selected=Percentiles.of(of["selected"]["score"].to_numpy()),
-        raw=Percentiles.of(of["raw"]["score"].to_numpy()),
-        random=Percentiles.of(of["random"]["score"].to_numpy()),
-        random_unseen=Percentiles.of(of["random-unseen"]["score"].to_numpy()),
+        selected=percentiles["selected"],
+        raw=percentiles["raw"],
+        random=percentiles.get("random"),
+        random_unseen=percentiles.get("random-unseen"),
         best_offline=float(np.nanmax(task.scaled(task.data.scores))),
         published=paper.mean if paper and comparable else None,
-        failed=int(of["selected"]["failed"].sum()),
-        failed_raw=int(of["raw"]["failed"].sum()),
+        failed=int(failed["selected"]),
+        failed_raw=int(failed["raw"]),
         topped_up=batch.source.count("gp-search") if run.method == L2HD else 0,
         used_oracle_maximum=_uses_maximum(run, settings),
         note=task.note,
