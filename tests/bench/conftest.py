@@ -33,8 +33,9 @@ def no_cluster(monkeypatch):
 
 
 @pytest.fixture
-def bench(project, tiny_params):
+def bench(project, tiny_params, monkeypatch):
     """Runs a pipeline on the tiny task, and returns its outputs by their short names."""
+    monkeypatch.setattr("l2hd.pipelines.benchmark.nodes.distribution_plot", lambda _: ())
 
     def run(name="benchmark", params=None, env=None, **own):
         settings = {key: value for key, value in tiny_params.items() if key != "task"}

@@ -43,7 +43,9 @@ def dask_cluster(tmp_path_factory):
         )
 
 
-def test_on_a_real_scheduler_a_dead_worker_costs_one_cell(bench, dask_cluster, project):
+def test_on_a_real_scheduler_a_dead_worker_costs_one_cell(
+    bench, dask_cluster, project, monkeypatch
+):
     cells = {"scheduler": dask_cluster.address}
     impatient = {"cells": cells | {"patience": 0.5}}
     assert bench(methods=["random"], params=impatient)["overview"].not_run == 1
@@ -58,6 +60,7 @@ def test_on_a_real_scheduler_a_dead_worker_costs_one_cell(bench, dask_cluster, p
     assert json.loads((project / "process1.json").read_text())[0] == survivor
 
     dask_cluster.stop()
+    monkeypatch.setattr("l2hd.pipelines.benchmark.cluster.CONNECT_SECONDS", 0.2)
     with pytest.raises(L2HDError, match="No Dask scheduler answers"):
         bench(methods=["random"], params=impatient)
 
@@ -100,7 +103,7 @@ def test_a_cell_steps_aside_while_its_surrogate_is_being_fitted():
         ("--workers 0", "at least 1"),
         ("--workers 2 --scheduler tcp://127.0.0.1:1", "not both"),
         ("--params seed=3", "no effect"),
-        ("--params benchmark.method_settings.coms.stpes=3", "stpes"),
+        ("--methods coms --params benchmark.method_settings.coms.stpes=3", "stpes"),
         ("--ablations --methods coms", "take no --methods"),
         ("--studies setps", "steps"),
         ("--studies steps --params ablations.steps=2.5", "pairs.steps"),

@@ -1,5 +1,6 @@
 import ast
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,11 @@ from l2hd.pipelines.benchmark.identity import cell_code, content_digest
 from l2hd.pipelines.benchmark.source import PACKAGE, Code
 
 CELLS = [("tfbind8", "l2hd"), ("tfbind8", "coms"), ("rna1", "cbas"), ("ant-builtin", "random")]
+
+
+@cache
+def unedited(code):
+    return code.digest()
 
 
 def edited(file):
@@ -46,7 +52,7 @@ def edited(file):
 )
 def test_an_edit_reaches_just_the_cells_that_run_it(file, affected):
     codes = {method: cell_code(task, method) for task, method in CELLS}
-    changed = [name for name, code in codes.items() if code.digest(edited(file)) != code.digest()]
+    changed = [name for name, code in codes.items() if code.digest(edited(file)) != unedited(code)]
     assert changed == affected.split()
 
 

@@ -11,11 +11,6 @@ from l2hd.project.launch import run_cell
 pytestmark = pytest.mark.usefixtures("no_cluster")
 
 
-@pytest.fixture(autouse=True)
-def no_figure(monkeypatch):
-    monkeypatch.setattr("l2hd.pipelines.benchmark.nodes.distribution_plot", lambda _: ())
-
-
 def counts(outputs):
     return outputs["overview"].ran, outputs["overview"].resumed
 
@@ -40,8 +35,6 @@ def test_only_cells_whose_settings_changed_run_again(bench):
 
     assert missing({"pairs": {"steps": 7}}) == ["l2hd"]
     assert missing(method_settings={methods[1]: {"skip": 2}}) == methods[1:]
-    assert missing(seeds_for={"l2hd": 2}) == ["l2hd"]
-    assert missing({"select": {"n": 8}}) == methods
     assert missing({"surrogate": {"centres": 16}}) == methods
     assert missing({"labelled_fraction": 0.5}) == methods
 

@@ -10,6 +10,7 @@ from scipy import stats
 from l2hd.evaluation.comparison import Measurement, Trial, Trials, summarise
 from l2hd.evaluation.comparison_tables import benchmark_tables, published_score
 from l2hd.evaluation.distributions import distribution_plot
+from l2hd.evaluation.overview import Overview
 from l2hd.evaluation.table_formats import Entry, Table, to_latex, to_markdown
 from l2hd.pipelines.ablations.nodes import published_ablation
 
@@ -52,6 +53,13 @@ def test_ranks_share_ties_and_do_not_reward_a_missing_task():
     rows = raw_best({(t, m): [s] for m in scores for t, s in zip("abc", scores[m], strict=True)})
     ranks = rows.groupby("label")["mean_rank"].max()
     np.testing.assert_array_equal(ranks, [(2.5 + 2) / 2, (2.5 + 1) / 2, np.nan])
+
+
+def test_the_overview_has_means_and_ranks():
+    runs = trials({("a", "x"): [0.9], ("a", "y"): [0.1], ("b", "x"): [0.2], ("b", "y"): [0.3]})
+    rows = Overview.of(summarise(runs, published_score), runs).rows
+    assert rows["a"][0] == ["x", "0.900 0.900 0.900", "0.100 0.100 0.100", "3", "1"]
+    assert rows["mean rank"][0][1].split() == ["1.50"] * 3
 
 
 def test_published_figures_stand_apart_and_only_where_they_compare():

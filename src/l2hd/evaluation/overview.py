@@ -28,10 +28,16 @@ class Overview:
         rows: dict[str, list[list[str]]] = {}
         for (task, table, label), group in summary.groupby(["task", "table", "label"], sort=False):
             means, first = group.set_index(["batch", "percentile"])["mean"], group.iloc[0]
-            scores = [" ".join(number(means[b, p]) for p in PERCENTILES) for b in BATCHES]
+            scores = [_triple(means, batch, 3) for batch in BATCHES]
             seeds = ", ".join(filter(None, [str(first["seeds"]), shortfall(first)]))
             row = [f"{table} {label}".strip(), *scores, number(first["seconds"], 0), seeds]
             rows.setdefault(str(task), []).append(row)
+        if len(rows) > 1 and not summary["table"].any():
+            ranks = summary.groupby(["label", "batch", "percentile"])["mean_rank"].max()
+            rows["mean rank"] = [
+                [label, *(_triple(ranks[label], batch, 2) for batch in BATCHES)]
+                for label in summary["label"].unique()
+            ]
         statuses = [trial.status for trial in trials.trials]
         gaps = statuses.count("failed"), statuses.count("not run")
         return cls(rows, trials.notes(), trials.ran, trials.resumed, *gaps)
@@ -53,3 +59,7 @@ class Overview:
                 table.add_row(*map(Text, row))
         counts = f"{self.ran} cells ran, and {self.resumed} were already finished."
         return Group(table, Text(""), *map(Text, [*self.notes, counts]))
+
+
+def _triple(values: pd.Series, batch: str, digits: int) -> str:
+    return " ".join(number(values[batch][p], digits).rjust(5) for p in PERCENTILES)

@@ -5,14 +5,16 @@ import os
 import time
 from collections import Counter
 from collections.abc import Generator, Iterator
+from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Future, LocalCluster, wait
+from distributed import Client, Future, KilledWorker, LocalCluster, wait
 from distributed.system import MEMORY_LIMIT
+from distributed.utils import silence_logging_cmgr
 
-from l2hd.errors import L2HDError
+from l2hd.errors import L2HDError, require
 from l2hd.evaluation.comparison import Measurement
 from l2hd.pipelines.benchmark.cells import Cell
 from l2hd.pipelines.benchmark.settings import Execution
@@ -23,6 +25,7 @@ logger = logging.getLogger(__name__)
 BYTES_PER_WORKER = 2 * 2**30
 CONNECT_SECONDS = 10
 WORKER_DIED = "The worker died. It may have been killed, or have run out of memory."
+SCHEDULER_LOST = "Lost the Dask scheduler. Finished cells are kept: run the command again."
 LOCAL_CONFIG = {
     # Scoring may start processes of its own.
     "distributed.worker.daemon": False,
@@ -42,6 +45,7 @@ def run_cells(
     with _connect(execution, len(cells)) as client:
         last_busy = time.monotonic()
         while queue.waiting or running:
+            require(client.status == "running", SCHEDULER_LOST)
             workers = client.scheduler_info(n_workers=-1)["workers"]
             for address, (cell, future) in list(running.items()):
                 if future.done() or address not in workers:
@@ -55,7 +59,7 @@ def run_cells(
                 future = client.submit(measure, *arguments, workers=[address], pure=False)
                 running[address] = cell, future
             if running:
-                with suppress(TimeoutError):
+                with suppress(TimeoutError, CancelledError):
                     wait([f for _, f in running.values()], 1, return_when="FIRST_COMPLETED")
                 last_busy = time.monotonic()
             elif time.monotonic() - last_busy > execution.patience:
@@ -94,7 +98,7 @@ class Queue:
 def _result(cell: Cell, future: Future) -> Measurement:
     try:
         return future.result(timeout=CONNECT_SECONDS if future.done() else 0.01)
-    except TimeoutError:
+    except (TimeoutError, KilledWorker):
         future.cancel()
         return Measurement(cell.code, error=WORKER_DIED)
     except Exception as error:
@@ -112,7 +116,8 @@ def _core(worker_number: int) -> int | None:
 
 @contextmanager
 def _connect(execution: Execution, cells: int) -> Iterator[Client]:
-    with ExitStack() as stack:
+    # Dask logs tracebacks for the failures that we report ourselves.
+    with silence_logging_cmgr(logging.CRITICAL), ExitStack() as stack:
         cluster: str | LocalCluster | None = execution.scheduler
         if not cluster:
             fitting = max(1, min(CPU_COUNT, MEMORY_LIMIT // BYTES_PER_WORKER))
@@ -129,11 +134,13 @@ def _connect(execution: Execution, cells: int) -> Iterator[Client]:
             )
             stack.enter_context(cluster)
         try:
-            timeout = min(CONNECT_SECONDS, execution.patience)
-            client = stack.enter_context(Client(cluster, timeout=timeout))
+            client = stack.enter_context(Client(cluster, timeout=CONNECT_SECONDS))
         except (OSError, ValueError) as error:
             raise L2HDError(
                 f"No Dask scheduler answers at {cluster}. Give the address that `dask scheduler` "
                 "prints, as in tcp://HOST:8786."
             ) from error
-        yield client
+        try:
+            yield client
+        except OSError as error:
+            raise L2HDError(SCHEDULER_LOST) from error

@@ -77,7 +77,7 @@ def cell_code(task: str, method: str) -> Code:
     places: dict[str, Path] = {}
     files: list[Path] = []
     if listing.is_plugin(task):
-        roots.append(_plugin(task, listing.ENTRY_POINTS, places))
+        roots.append(_plugin(task, listing.ENTRY_POINTS, places, files))
     else:
         family = listing.family(task)
         roots.append((f"l2hd.tasks.{family}", ""))
@@ -86,7 +86,7 @@ def cell_code(task: str, method: str) -> Code:
         files += (PACKAGE / "tasks").glob(f"{family}_script.py")
     plugin = method != registry.L2HD and method not in registry._LOCATIONS
     if plugin:
-        roots.append(_plugin(method, registry.ENTRY_POINTS, places))
+        roots.append(_plugin(method, registry.ENTRY_POINTS, places, files))
     elif method != registry.L2HD:
         roots.append((registry._LOCATIONS[method].partition(":")[0], ""))
     # These may run the stages with defaults that their own settings do not list.
@@ -99,14 +99,16 @@ def _symbol(function: Callable[..., Any]) -> Symbol:
     return function.__module__, inspect.unwrap(function).__name__
 
 
-def _plugin(name: str, group: str, places: dict[str, Path]) -> Symbol:
-    """The plug-in's module. Its package, or else the modules beside it, are added to `places`."""
+def _plugin(name: str, group: str, places: dict[str, Path], files: list[Path]) -> Symbol:
+    """The plug-in's module. Its package and the modules that it can see are added to `places`."""
     path = plugins.source_file(name, group)
+    # A name such as task.v2.py cannot be followed as a module's.
+    files += [path] * ("." in path.stem)
     parts, folder = [path.stem] * (path.stem != "__init__"), path.parent
     while (folder / "__init__.py").exists():
         parts, folder = [folder.name, *parts], folder.parent
-    places[parts[0]] = folder
-    for home in {folder, path.parent}:
+    for home in (Path.cwd(), folder, path.parent):
         if not home.name.endswith("-packages"):
             places |= {beside.stem: home for beside in home.iterdir() if beside.stem.isidentifier()}
+    places[parts[0]] = folder
     return ".".join(parts), ""

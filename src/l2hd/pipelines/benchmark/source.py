@@ -45,22 +45,22 @@ class Code:
             if symbol in seen or module in self.skipped:
                 continue
             seen.add(symbol)
-            if not (path := find(module)):
-                facts.add(_library_version(module.partition(".")[0]))
-                continue
-            head, _, rest = name.partition(".")
-            if head and find(f"{module}.{head}"):
+            path, head, rest = find(module), *name.partition(".")[::2]
+            is_package = path is None or path.stem == "__init__"
+            if head and is_package and find(f"{module}.{head}"):
                 todo.append((f"{module}.{head}", rest))
-                continue
-            package = module if path.stem == "__init__" else module.rpartition(".")[0]
-            for text, uses in _parse(read(path), module, package).reached_by(name):
-                facts.add(f"{module} {text}")
-                todo += uses
+            elif path is None:
+                facts.add(_library_version(module.partition(".")[0]))
+            else:
+                package = module if is_package else module.rpartition(".")[0]
+                for text, uses in _parse(read(path), module, package).reached_by(name):
+                    facts.add(f"{module} {text}")
+                    todo += uses
         return hashlib.sha256("\n".join(sorted(facts)).encode()).hexdigest()[:16]
 
     def _find(self, module: str) -> Path | None:
         parts = module.split(".")
-        if folder := {**dict(self.places), "l2hd": PACKAGE.parent}.get(parts[0]):
+        if folder := PACKAGE.parent if parts[0] == "l2hd" else dict(self.places).get(parts[0]):
             base = folder.joinpath(*parts)
             for path in (base / "__init__.py", base.with_name(f"{base.name}.py")):
                 if path.is_file():
@@ -133,7 +133,8 @@ def _mentions(node: ast.AST) -> Iterator[str]:
     """Dotted names, each as long as it is written."""
     attributes: list[str] = []
     while isinstance(node, ast.Attribute):
-        node, attributes = node.value, [node.attr, *attributes]
+        attributes.insert(0, node.attr)
+        node = node.value
     if isinstance(node, ast.Name):
         yield ".".join([node.id, *attributes])
     else:
