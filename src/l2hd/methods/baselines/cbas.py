@@ -62,4 +62,4 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     return search.decode(search.sample_prior(request.pool)).sample()
 
 
-METHOD = Method(propose, Settings(steps=3000, vae_steps=3000, learning_rate=2e-3), Settings())
+METHOD = Method(propose, Settings(steps=3000, vae_steps=2500, learning_rate=2e-3), Settings())

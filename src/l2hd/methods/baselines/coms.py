@@ -76,6 +76,6 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
 
 METHOD = Method(
     propose,
-    Settings(hidden=256, steps=2500, learning_rate=1e-3, adversaries=32, adversary_every=5),
+    Settings(hidden=256, steps=2200, learning_rate=1e-3, adversaries=32, adversary_every=5),
     Settings(),
 )

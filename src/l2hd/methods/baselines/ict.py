@@ -84,8 +84,11 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     return last_first(path, request)
 
 
+# The teaching rate stays a hundredth of the training rate; faster teaching spoils the proxies.
 METHOD = Method(
     propose,
-    Settings(hidden=128, steps=4000, epochs=20, learning_rate=3e-3, offline_rows=512),
+    Settings(
+        hidden=128, steps=4000, epochs=20, learning_rate=3e-3, offline_rows=512, teaching_rate=3e-5
+    ),
     Settings(),
 )
