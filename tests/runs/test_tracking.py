@@ -55,20 +55,21 @@ def test_a_stopped_run_is_not_finished(error, status, tiny_params, folder, monke
     assert newest.info.status == status
 
 
-def test_a_run_that_is_killed_outright_is_marked(folder):
+def test_first_runs_share_a_new_database_and_are_marked_if_they_die(tmp_path):
     script = (
         "import os, pathlib; from l2hd.project.tracking import TrackedRun\n"
         "run = TrackedRun(pathlib.Path.cwd(), None); run.start('doomed', {}, {})\n"
         "print(run.id(), flush=True); os._exit(1)"
     )
-    done = subprocess.run(
-        [sys.executable, "-c", script], cwd=folder, capture_output=True, text=True
-    )
+    command = [sys.executable, "-c", script]
+    runs = [subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE) for _ in range(3)]
+    ids = [run.communicate()[0].decode().strip() for run in runs]
+    store = client(tmp_path)
     for _ in range(600):
-        if (status := client(folder).get_run(done.stdout.strip()).info.status) != "RUNNING":
+        if "RUNNING" not in (statuses := [store.get_run(id).info.status for id in ids]):
             break
         time.sleep(0.1)
-    assert status == "KILLED"
+    assert statuses == ["KILLED"] * 3
 
 
 def test_a_broken_database_costs_only_the_record(tiny_params, tmp_path, caplog):
