@@ -79,6 +79,8 @@ def common_parameters(
         settings = replace(settings, adapt=adapt, select=replace(settings.select, enabled=True))
     return flatten(settings) | {
         "preset": preset,
+        # The random controls are methods here, so no cell need score them as well.
+        "controls": False,
         "labelled_fraction": labelled_fraction,
         "design_bench_data": design_bench_data,
         "design_bench_python": design_bench_python,
