@@ -1,5 +1,6 @@
 """Kernel parameters by marginal likelihood, with GPyTorch."""
 
+import math
 from dataclasses import dataclass
 
 import gpytorch
@@ -12,7 +13,7 @@ STEPS = 30
 LEARNING_RATE = 0.25
 # Standard deviations of the priors on the logarithms of the parameters.
 SHARED_PRIOR, RELEVANCE_PRIOR, VARIANCE_PRIOR, NOISE_PRIOR = 1.0, 0.8, 1.0, 2.0
-TYPICAL_NOISE, LEAST_NOISE = 0.1, 1e-3
+STARTING_NOISE, TYPICAL_NOISE, LEAST_NOISE = 0.8, 0.1, 1e-3
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,8 @@ def fit_kernel(x: Tensor, y: Tensor, counts: Tensor, groups: Tensor) -> KernelFi
     x, y, counts = x.double(), y.double(), counts.double()
     typical_distance = x.var(0, correction=0).sum().sqrt().clamp(min=1.0)
     logs = x.new_zeros(3 + int(groups.max()) + 1)
+    # Started from little noise, the fit would explain noise by a very short length-scale.
+    logs[2] = math.log(STARTING_NOISE / TYPICAL_NOISE)
     prior = torch.full_like(logs, RELEVANCE_PRIOR)
     prior[:3] = x.new_tensor([SHARED_PRIOR, VARIANCE_PRIOR, NOISE_PRIOR])
 

@@ -24,6 +24,8 @@ VARIANCE_FACTORS = (1.0, 0.1, 0.01)
 # The shares are pulled towards equal ones with the weight of this many rows.
 SHARE_PRIOR_ROWS = 5.0
 LEAST_SHARE = 0.05
+# A trend must save this many rows' worth of squared error, which chance seldom does.
+ENTRY_PRICE = 4.0
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,7 @@ def _shares(columns: Tensor, target: Tensor) -> Tensor:
     for mask in itertools.product([False, True], repeat=count):
         chosen, shares = [i for i in range(count) if mask[i]], columns.new_zeros(count)
         shares[chosen] = torch.linalg.solve(gram[chosen][:, chosen], moments[chosen])
-        if (shares[chosen] >= LEAST_SHARE).all() and shares @ moments > best_gain:
-            best, best_gain = shares, float(shares @ moments)
+        gain = float(shares @ moments - ENTRY_PRICE * len(chosen) * target.square().mean())
+        if (shares[chosen] >= LEAST_SHARE).all() and gain > best_gain:
+            best, best_gain = shares, gain
     return best
