@@ -25,7 +25,7 @@ class TableCommand(click.Command):
 
 def table_command(out_help: str) -> Callable[[Callable[..., None]], click.Command]:
     file = click.Path(exists=True, dir_okay=False)
-    decorators = [
+    decorators: list[Callable[[Any], Any]] = [
         click.command(cls=TableCommand),
         click.argument("file", type=file),
         click.option("--target", metavar="COL", help="The column to optimise: a name, or 3, last."),
@@ -63,14 +63,8 @@ def run_on_table(
     select = params.get("select", {})
     require(isinstance(select, dict), "'select' is a group, as in --params select.enabled=false.")
     select = {"n": DEFAULT_BATCH} | select | ({} if n is None else {"n": n})
-    table = {key: _literal(value) for key, value in table.items()}
+    # Kedro would take that for an interpolation.
+    require("${" not in repr(table), "Names with '${' cannot be passed. Rename the file or column.")
     params = params | {"table": table, "select": select} | ({} if seed is None else {"seed": seed})
     outputs = run_pipeline(pipeline, params).outputs
     return {name.removeprefix(f"{pipeline}."): value for name, value in outputs.items()}
-
-
-def _literal(value: Any) -> Any:
-    """Kedro's parameters would take ${...} in a name for an interpolation."""
-    if isinstance(value, tuple):
-        return [_literal(item) for item in value]
-    return value.replace("${", "\\${") if isinstance(value, str) else value

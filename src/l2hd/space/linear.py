@@ -80,7 +80,7 @@ class _System:
         return np.where(np.abs(gap) > self.slack, gap, 0.0)
 
     def holds(self, x: np.ndarray) -> np.ndarray:
-        return ~self.shortfall(x @ self.weights.T).any(1)
+        return np.asarray(~self.shortfall(x @ self.weights.T).any(1))
 
     def snap(self, x: np.ndarray, columns: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         return np.stack([self.numbers[j].snap(x[:, i], rng) for i, j in enumerate(columns)], 1)

@@ -65,21 +65,26 @@ def _like(frame: pd.DataFrame, table: Table, study: Study, result: pd.DataFrame)
     for name, values in result.items():
         if name in study.spec.columns and study.spec.columns[name].kind != "ignore":
             source = frame.iloc[:, places[name]]
-            values = _typed_like(source, table.columns[name].text, values).rename(source.name)
+            values = _typed_like(source, table.columns[name].text, values)
+            values.name = source.name
         columns.append(values)
     return pd.concat(columns, axis=1)
 
 
 def _typed_like(source: pd.Series, text: pd.Categorical | None, values: pd.Series) -> pd.Series:
+    if isinstance(source.dtype, pd.StringDtype) and values.dtype.kind not in "iuf":
+        return values.astype(source.dtype)
     if text is not None:
-        levels = text.categories.get_indexer(values.astype(str))
+        levels = text.categories.get_indexer(pd.Index(values.astype(str)))
         if (levels >= 0).all():
-            first_rows = np.unique(text.codes, return_index=True)[1]
-            return source.iloc[first_rows[levels]].reset_index(drop=True)
-        return values.astype(source.dtype) if isinstance(source.dtype, pd.StringDtype) else values
+            # Booleans, dates and categories were read as text: take the cells that they came from.
+            cells = pd.DataFrame({"level": text.codes, "cell": pd.factorize(source)[0]})
+            copies = cells.groupby(["level", "cell"])["level"].transform("size")
+            rows = copies.groupby(cells["level"]).idxmax().to_numpy()
+            return source.iloc[rows[levels]].reset_index(drop=True)
     if source.dtype.kind == "f" and values.dtype.kind in "iuf":
         return values.astype(source.dtype)
     if source.dtype.kind in "iu" and values.dtype.kind == "i":
-        room = np.iinfo(getattr(source.dtype, "numpy_dtype", source.dtype))
+        room = np.iinfo(str(getattr(source.dtype, "numpy_dtype", source.dtype)))
         return values.astype(source.dtype) if values.between(room.min, room.max).all() else values
     return values

@@ -113,9 +113,11 @@ def hide_best(data: OfflineData, seed: int) -> tuple[OfflineData, Hidden]:
     first_rows = np.unique(design, return_index=True)[1]
     record = Hidden(
         data.take(first_rows[hidden]).designs,
-        *(values[hidden].to_numpy() for values in (scores, merit, is_best)),
-        given=len(given),
-        best_given=float(scores[merit[given].idxmax()]),
+        scores[hidden].to_numpy(),
+        merit[hidden].to_numpy(),
+        is_best[hidden].to_numpy(),
+        len(given),
+        float(scores[given].iloc[merit[given].argmax()]),
     )
     return data.take(np.flatnonzero(~np.isin(design, hidden))), record
 

@@ -1,8 +1,9 @@
 """What the user is told about their table, and the wording that messages share."""
 
 import difflib
+import itertools
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from l2hd.errors import L2HDError, require
@@ -20,12 +21,12 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def listing(items: Sequence[object], most: int = 5) -> str:
-    shown = ", ".join(shorten(str(item)) for item in items[:most])
+def listing(items: Collection[object], most: int = 5) -> str:
+    shown = ", ".join(shorten(str(item)) for item in itertools.islice(items, most))
     return shown + (f" and {len(items) - most:,} more" if len(items) > most else "")
 
 
-def rows_named(labels: Sequence[object]) -> str:
+def rows_named(labels: Collection[object]) -> str:
     return f"row{'' if len(labels) == 1 else 's'} {listing(labels)}"
 
 

@@ -62,7 +62,7 @@ def _extremes(ordered: np.ndarray, least_gap: float) -> tuple[int, bool]:
         return int(gaps[0] > FEW_VALUES * least_gap), True
     lower, median, upper = np.percentile(ordered, [25, 50, 75])
     skew = (below[0] - median) / max(upper - lower, 1e-300 * spans[0], 1e-100)
-    if _is_surprising(ordered, ABSURD_GAP):
+    if gaps[0] > least_gap * max(4, 2 * skew) or _is_surprising(ordered, ABSURD_GAP):
         return 1, True
     return int(gaps[0] > 2 * least_gap * np.clip(skew / 5, 1, 15)), False
 

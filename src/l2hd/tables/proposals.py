@@ -23,10 +23,16 @@ def proposals(study: Study, batch: "Batch") -> pd.DataFrame:
     predicted, margin = study.sign * batch.predicted, Z_95 * batch.sd
     typical = np.median(margin) if len(margin) else 0
     places = 2 - math.floor(math.log10(typical)) if typical > 0 else 6
+    ends = {
+        f"predicted_{study.spec.target}": predicted,
+        "lower_95": predicted - margin,
+        "upper_95": predicted + margin,
+    }
     added = {
-        f"predicted_{study.spec.target}": predicted.round(places) + 0.0,
-        "lower_95": (predicted - margin).round(places) + 0.0,
-        "upper_95": (predicted + margin).round(places) + 0.0,
+        **{
+            k: pd.Series([round(x, places) + 0.0 for x in v.tolist()], dtype=float)
+            for k, v in ends.items()
+        },
         "source": pd.Series(batch.source, dtype=str),
     }
     frame = user_columns(study, batch.designs)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from l2hd.errors import require
+from l2hd.errors import L2HDError, require
 from l2hd.space import Category, Constraint, Number, OfflineData, Variable
 from l2hd.tables import limits, variables
 from l2hd.tables.describe import describe_columns
@@ -67,7 +67,15 @@ def prepare(table: Table, given: Spec, ignore: Sequence[str] = ()) -> tuple[Stud
         for name, column in spec.columns.items()
         if column.kind == "paired"
     }
-    space = build_space(spec, searched, pairings, constraints)
+    try:
+        space = build_space(spec, searched, pairings, constraints)
+    except L2HDError:
+        # Where the user set nothing, the clash is between our own guesses.
+        if given.columns or given.rules or not spec.patterns:
+            raise
+        notes.append(Note("The columns seem to follow rules that clash, so none is kept.", True))
+        spec = replace(spec, patterns=())
+        space = build_space(spec, searched, pairings, constraints)
 
     designs = pd.DataFrame(values, copy=False)
     complete = _complete_rows(designs, table, notes)

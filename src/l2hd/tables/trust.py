@@ -57,6 +57,7 @@ class Validation:
         figures = f"rank correlation {self.rank_correlation:.2f}, R² {self.r_squared:.2f}"
         rows = f"{len(self.observed):,} rows that it had not seen"
         if not self.beats_chance:
+            rows += ", too few to tell" * (len(self.observed) < 10)
             return Note(
                 f"The model predicts no better than chance ({figures}, on {rows}). Treat the batch "
                 "as exploration. More rows, less noise or a missing input may help.",

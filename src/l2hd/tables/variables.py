@@ -93,10 +93,7 @@ def category(
         "Leave it out with --ignore, or keep the rows of fewer levels.",
     )
     seen = tuple(text.categories)
-    spellings = pd.Series(seen).groupby([loosely(level) for level in seen]).agg(list)
-    if alike := [" / ".join(group) for group in spellings if len(group) > 1]:
-        found = f"'{name}' has levels that differ only in case or spacing: {listing(alike)}"
-        notes.append(Note(f"{found}. They count as different; respell any that are not.", True))
+    spellings = set(map(loosely, seen))
     allowed = tuple(
         level if level in seen or loosely(level) not in spellings else find_name(level, seen)
         for level in column.levels or ()

@@ -36,7 +36,9 @@ def _workbook(frame: pd.DataFrame) -> bytes:
 
     book = Workbook()
     sheet = book.worksheets[0]
-    for row, values in enumerate([frame.columns, *frame.itertuples(index=False)], 1):
+    for row, values in enumerate(
+        [tuple(frame.columns), *frame.itertuples(index=False, name=None)], 1
+    ):
         for column, value in enumerate(values, 1):
             if isinstance(value, str):
                 sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("", value)).data_type = "s"

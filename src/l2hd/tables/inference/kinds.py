@@ -17,6 +17,7 @@ RECORDS = {"run", "sample", "experiment", "exp", "trial", "batch", "entry", "row
 RECORDS |= {"replicate", "rep", "repeat", "plate", "well", "round", "iteration", "operator"}
 NUMBERING = {"id", "idx", "index", "no", "nr", "num", "number", "#", "name", "unnamed", "order"}
 REMARKS = {"note", "notes", "comment", "comments", "remark", "remarks", "date", "timestamp", "doi"}
+REMARKS |= {"measurements", "replicates"}
 CODES = {"id", "code", "type"}
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = re.compile(
@@ -44,6 +45,8 @@ def first_guess(table: Table, name: str, notes: list[Note]) -> Column:
     if count == 1 and len(values) >= len(table.rows) / 2:
         value = typed(values.iloc[0]) if column.text is None else values.iloc[0]
         return Column("constant", fixed=value, why="the same in every row")
+    if column.text is None and len(table.columns) == 2:
+        return Column("number")
     if column.text is None:
         return _number_kind(name, values, first=name == next(iter(table.columns)))
     if column.numbers is not None and (strays := table.words(name)).any():
@@ -72,8 +75,9 @@ def _number_kind(name: str, values: pd.Series, first: bool) -> Column:
     steps = np.diff(head)
     counting = unique and ((steps == 1).mean() > 0.7 or (span < len(head) and len(head) >= 30))
     # Settings drawn from so short a range would have repeated by now.
-    improbable = unique and first and len(head) ** 2 > 16 * span > 0 and len(head) >= 30
+    improbable = unique and first and len(head) ** 2 > 16 * span and len(set(steps)) > 1
     rising = unique and first and (steps > 0).all() and len(set(steps)) > 1 and parts == ["column"]
+    counting = counting and (head.min() in (0, 1) or head.min() > 999 or parts == ["column"])
     if named or counting or improbable or rising:
         return Column("ignore", why="numbers the rows")
     return Column("number")

@@ -3,21 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from l2hd.tables.inference.dependence import MODEL_ROWS, explained_share, is_formula
 from l2hd.tables.inference.evidence import Evidence, has_few_levels, words
 from l2hd.tables.notes import Note
 
-SPREADS = {
-    "std",
-    "stdev",
-    "stddev",
-    "sd",
-    "sem",
-    "stderr",
-    "err",
-    "error",
-    "uncertainty",
-    "variance",
-}
+SPREADS = {"std", "stdev", "stddev", "sd", "sem", "stderr", "err", "error", "uncertainty"}
 STATISTICS = SPREADS | {"mean", "avg", "average", "median", "se", "ci", "rep", "replicate", "dev"}
 RESULTS = {"yield", "yld", "conversion", "conv", "selectivity", "ton", "tof", "sty", "ee", "purity"}
 RESULTS |= {"impurity", "fitness", "score", "result", "outcome", "response", "output", "objective"}
@@ -32,18 +22,17 @@ RESULTS |= {
     "loss",
     "accuracy",
 }
-RESULTS |= {"measured", "measurements", "strength", "stability", "viability", "titer", "titre"}
-MODEL_ROWS = 300
+RESULTS |= {"measured", "strength", "stability", "viability", "titer", "titre"}
 
 
 def find_named_outcomes(evidence: Evidence) -> None:
     """Those that their name or their gaps give away, wherever they stand."""
     target, sample = evidence.table.target, evidence.sample[evidence.searched]
     stem = set(words(target)) - STATISTICS
-    namesakes = [name for name in sample if stem and stem <= set(words(name))]
+    namesakes = [name for name in sample.columns if stem and stem <= set(words(name))]
     no_result = np.isnan(evidence.scores)
     pending = no_result & (sample.notna().mean(axis=1) >= 0.5).to_numpy()
-    for name in sample:
+    for name in sample.columns:
         parts, empty = set(words(name)), sample[name].isna().to_numpy()
         is_number = evidence.columns[name].kind == "number"
         if pending.sum() >= 3 and empty[pending].mean() >= 0.95 and empty[~no_result].mean() < 0.5:
@@ -55,7 +44,7 @@ def find_named_outcomes(evidence: Evidence) -> None:
             spread = set(words(name.replace("(", " "))) & SPREADS
             if spread or _agreement(sample[name].to_numpy(), evidence.scores) > close:
                 evidence.ignore(name, f"another result: a form of {target}")
-        elif is_number and (parts & SPREADS or {"#", "measurements"} <= parts):
+        elif is_number and parts & SPREADS:
             evidence.ignore(name, "another result: describes the measurement")
 
 
@@ -69,47 +58,59 @@ def find_outcomes(evidence: Evidence) -> None:
 
 
 def _look_along(evidence: Evidence, names: list[str], inputs: list[str] | None) -> None:
-    """`inputs` are given if `names` come after both them and the target, as results tend to.
-
-    No one sign is enough, since a setting can also predict the target or follow other settings.
-    """
-    beside_result = False
-    crowded = len(set(names) & set(evidence.searched)) > len(inputs or ())
+    """`inputs` are given if `names` come after both them and the target, as results tend to."""
+    # With more columns after the target than before it, its place says little.
+    trailing = inputs is not None and len(set(names) & set(evidence.searched)) <= len(inputs)
+    past_results = False
     for name in names:
         if name not in evidence.searched:
-            beside_result |= evidence.columns[name].why.startswith("another result")
+            past_results |= evidence.columns[name].why.startswith("another result")
             continue
-        others = inputs or [other for other in evidence.searched if other != name]
         values = evidence.sample[name]
+        others = inputs or [other for other in evidence.searched if other != name]
+        measured = name in evidence.numeric and not has_few_levels(values)
+        reason = None
         if inputs and _grades(values, evidence.scores):
-            evidence.ignore(name, f"another result: grades {evidence.table.target}")
-            continue
-        if name in evidence.kept or name not in evidence.numeric or has_few_levels(values):
-            if inputs:
-                continue
+            reason = f"grades {evidence.table.target}"
+        elif trailing and past_results and name in evidence.numeric:
+            reason = "it comes after the others"
+        elif measured and others and name not in evidence.kept:
+            reason = _weigh_signs(
+                evidence, name, others, inputs is not None, trailing, past_results
+            )
+            past_results &= trailing
+        if not (reason and evidence.ignore(name, f"another result: {reason}")) and not trailing:
             return
-        if not others:
-            return
-        named = bool(set(words(name)) & RESULTS)
-        agreement = _agreement(values.to_numpy(), evidence.scores)
-        telling = agreement > 0.95 or _completes_target(evidence, name, others)
-        if not (inputs or named or telling or beside_result or agreement > 0.5):
-            return
-        explained = _explained(evidence, name, others)
-        responds = explained > max(0.15, 6 / len(values), 0.6 * bool(inputs and crowded))
-        signs = named + bool(inputs) + responds + (telling or (named and agreement > 0.5))
-        if (signs >= 2 and (named or inputs or explained > 0.5)) or (
-            beside_result and explained > 0.9
-        ):
-            reason = "it follows from the inputs" if responds else "by its name and place"
-            evidence.ignore(name, f"another result: {reason}")
-            beside_result = False
-            continue
-        if named or explained > 0.6 or (inputs and not crowded):
-            text = f"'{name}' is taken for a setting. If it is measured, add --ignore '{name}'."
-            evidence.notes.append(Note(text, True))
-        if not inputs or crowded:
-            return
+
+
+def _weigh_signs(
+    evidence: Evidence,
+    name: str,
+    others: list[str],
+    after_target: bool,
+    trailing: bool,
+    beside_results: bool,
+) -> str | None:
+    """Why this number is a result, if it is. A setting can show any one weak sign by itself."""
+    values = evidence.sample[name].to_numpy()
+    named, agreement = bool(set(words(name)) & RESULTS), _agreement(values, evidence.scores)
+    explained = explained_share(evidence, name, others)
+    responds = explained > max(0.15, 6 / len(values))
+    telling = agreement > 0.95 or _completes_target(evidence, name, others)
+    if named and (responds or after_target or telling or agreement > 0.5):
+        return "it follows from the inputs" if responds else "by its name and place"
+    if (trailing and responds) or (explained > 0.6 and (telling or after_target or beside_results)):
+        return "it follows from the inputs"
+    if is_formula(evidence, name, others):
+        return None
+    if explained > 0.85 or (trailing and telling):
+        text = f"'{name}' moves with the target or the other inputs, so it is taken for a result"
+        evidence.notes.append(Note(f"{text}. If you set it, give its kind in a space file.", True))
+        return "it follows from other columns"
+    if named or trailing or explained > 0.5:
+        text = f"'{name}' is taken for a setting. If it is measured, add --ignore '{name}'."
+        evidence.notes.append(Note(text, True))
+    return None
 
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> float:
@@ -137,28 +138,3 @@ def _grades(values: pd.Series, scores: np.ndarray) -> bool:
     low, high = ranges.sort_values("min")[["min", "max"]].to_numpy().T
     gaps = low[1:] - high[:-1]
     return bool(((gaps > 0) & (gaps < 0.1 * (high[-1] - low[0]))).all())
-
-
-def _explained(evidence: Evidence, name: str, others: list[str]) -> float:
-    """Leave-one-out R² of kernel ridge regression on ranks: settings are chosen, results follow."""
-    rows = evidence.sample[[*others, name]].dropna(subset=name).drop_duplicates(others)
-    rows = rows.iloc[:: len(rows) // MODEL_ROWS + 1]
-    if rows[name].nunique() < 5:
-        return 0.0
-    numeric = [other for other in others if other in evidence.numeric]
-    x = (rows[numeric].rank(pct=True).fillna(0.5).to_numpy() - 0.5) * 6**0.5
-    distance = (x**2).sum(1) + (x**2).sum(1)[:, None] - 2 * x @ x.T
-    for other in set(others) - set(numeric):
-        codes = rows[[other]].fillna(0).to_numpy(int)
-        if evidence.columns[other].kind == "sequence":
-            texts = evidence.table.text(other).categories[codes[:, 0]].to_numpy(str)
-            codes = texts.view(np.uint32).reshape(len(texts), -1)
-        distance += sum(column != column[:, None] for column in codes.T)
-    spectrum, basis = np.linalg.eigh(1 + np.exp(-distance / (2 * distance.mean() or 1)))
-    y = rows[name].rank().to_numpy()
-    y = (y - y.mean()) / y.std()
-    errors = []
-    for ridge in (0.003, 0.1):
-        inverse = (basis / (spectrum + ridge)) @ basis.T
-        errors.append(np.mean((inverse @ y / inverse.diagonal()) ** 2))
-    return float(1 - min(errors))

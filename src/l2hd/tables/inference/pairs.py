@@ -79,7 +79,7 @@ def _labels_recipes(evidence: Evidence, name: str, codes: np.ndarray, settings: 
 
 def find_zeros(evidence: Evidence) -> None:
     """An amount that is zero for some levels and never for the others, as with additive 'none'."""
-    designs = evidence.designs()
+    designs = evidence.sample
     amounts = [
         n for n in evidence.numeric if designs[n].min() == 0 and (designs[n] == 0).sum() >= 5
     ]

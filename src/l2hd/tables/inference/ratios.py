@@ -43,7 +43,7 @@ def _likely_products(designs: pd.DataFrame) -> list[list[str]]:
 
 def _settle(evidence: Evidence, designs: pd.DataFrame, x: str, y: str, z: str) -> None:
     """Of x = y·z, compute the one that is named like a ratio, or else the last."""
-    order = sorted((x, y, z), key=designs.columns.get_loc, reverse=True)
+    order = sorted((x, y, z), key=evidence.numeric.index, reverse=True)
     for name in sorted(order, key=lambda name: not SOUNDS_LIKE_A_RATIO.match(name)):
         first, second = (y, z) if name == x else (x, z if name == y else y)
         a, b, values = designs[[first, second, name]].dropna().to_numpy().T

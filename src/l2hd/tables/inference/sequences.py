@@ -66,23 +66,24 @@ def find_sequence_parts(evidence: Evidence) -> None:
     """Columns that hold one of a sequence's letters, or describe it."""
     for name in evidence.of_kind("sequence"):
         letters, index = letters_of(evidence.table, name)
-        rows = evidence.rows[index[evidence.rows] >= 0]
+        known = index[evidence.rows] >= 0
+        rows = evidence.rows[known]
         sampled = letters[index[rows]]
+        mutations = (sampled != consensus(letters)).sum(1)
         for other in [other for other in evidence.searched if other != name]:
-            if set(words(other)) & DESCRIPTIONS:
+            counted = np.mean(evidence.sample[other].to_numpy()[known] == mutations) > 0.95
+            if set(words(other)) & DESCRIPTIONS or (counted and other in evidence.numeric):
                 evidence.ignore(other, f"describes {name}")
             elif evidence.columns[other].kind == "sequence":
                 other_letters, other_index = letters_of(evidence.table, other)
                 if np.array_equal(index, other_index) and _within(other_letters, letters):
                     evidence.ignore(other, f"repeats {name}")
-        for other, column in evidence.table.columns.items():
-            levels = [] if column.text is None else column.text.categories[:100]
-            if other not in evidence.of_kind("category", "ignore") or not len(levels):
+        for other in evidence.of_kind("category", "ignore", "constant"):
+            text = evidence.table.columns[other].text
+            if text is None or max(map(len, text.categories[:100])) != 1:
                 continue
-            if evidence.columns[other].why.startswith("left out") or max(map(len, levels)) != 1:
-                continue
-            letter = np.array([ord(text.upper()[:1] or " ") for text in column.text.categories])
-            same = (sampled == letter[column.text.codes[rows], None]).all(0)
+            letter = np.array([ord(level.upper()[:1] or " ") for level in text.categories])
+            same = (sampled == letter[text.codes[rows]].reshape(-1, 1)).all(0)
             if same.any():
                 evidence.settle(other, Column("letter", of=name, position=int(same.argmax()) + 1))
 

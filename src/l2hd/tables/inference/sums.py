@@ -36,7 +36,10 @@ def find_mixtures(evidence: Evidence) -> None:
         if not fits:
             start += 1
             continue
-        (_, total), length, first = min(fits)
+        # A small neighbour hardly changes a sum, so take the shortest run that fits about as well.
+        least = min(fits)[0][0]
+        close = [fit for fit in fits if fit[0][0] <= 1.5 * least]
+        (_, total), length, first = min(close, key=lambda fit: fit[1])
         members = names[first : first + length]
         _add_sum(evidence, dict.fromkeys(members, 1.0), total)
         for name in members:
@@ -88,6 +91,11 @@ def find_linear_relations(evidence: Evidence) -> None:
 
 
 def _relate(evidence: Evidence, names: list[str], name: str, x: np.ndarray, y: np.ndarray) -> bool:
+    # The same mix tested at several ages is one piece of evidence, not several.
+    distinct = np.unique(np.column_stack([x, y]), axis=0, return_index=True)[1]
+    x, y = x[distinct], y[distinct]
+    if len(y) < len(names) + FEWEST_ROWS or len(np.unique(y)) < 3:
+        return False
     weights, _ = _trimmed_fit(x, y)
     signs = np.rint(weights) * (np.abs(weights) * x.std(0) > 0.002 * y.std())
     terms = np.column_stack([x * signs, -y])[:, np.append(signs != 0, True)]
@@ -98,7 +106,7 @@ def _relate(evidence: Evidence, names: list[str], name: str, x: np.ndarray, y: n
             _add_sum(evidence, members | {name: -1.0 * sign}, fit[1])
             return True
     used = np.abs(weights) * x.std(0) > 0.02 * y.std()
-    if not used.any():
+    if not used.any() or len(np.unique(y)) < FEWEST_ROWS:
         return False
     names, x = [n for n, use in zip(names, used, strict=True) if use], x[:, used]
     weights, offset = _trimmed_fit(x, y)
@@ -109,7 +117,8 @@ def _relate(evidence: Evidence, names: list[str], name: str, x: np.ndarray, y: n
         offset = round(offset, precision(y) + 1)
         if evidence.settle(name, Column("computed", sum=formula, offset=offset or None, step=step)):
             return True
-    roomy = len(evidence.numeric) <= MOST_BALANCE_COLUMNS and len(y) >= 10 * (len(names) + 1)
+    recipes = len(np.unique(x, axis=0))
+    roomy = len(evidence.numeric) <= MOST_BALANCE_COLUMNS and recipes >= 10 * (len(names) + 1)
     if not roomy or stray > 0.3 * y.std():
         return False
     # A loose balance, such as volumes that fill a mould: proposals stay within the band seen.

@@ -79,7 +79,7 @@ def _decimal_mark(
     if len(doubtful):
         level = doubtful[0]
         raise L2HDError(
-            f"Row {rows[np.argmax(text.codes == level)]}, column '{name}': "
+            f"Row {rows[text.codes == level][0]}, column '{name}': "
             f"'{text.categories[level]}' could be {reading.point[level]:g} or "
             f"{reading.comma[level]:g}. Give the decimal mark: --decimal . or --decimal ,"
         )

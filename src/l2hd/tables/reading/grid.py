@@ -56,8 +56,8 @@ def _top_row(head: list[list[str]], target: str) -> tuple[int, bool]:
     top = next((i for i in wide[:20] if filled[i] >= usual - 1), wide[0])
     first, numeric = head[top], _numeric_columns(head[top + 1 :])
     counts_up = first in ([str(i + base) for i in range(len(first))] for base in (0, 1))
-    words = any(_is_word(first[j]) for j in numeric if j < len(first))
-    return top, words or counts_up or not numeric
+    words = sum(_is_word(first[j]) for j in numeric if j < len(first))
+    return top, counts_up or words >= sum(map(looks_numeric, first))
 
 
 def _numeric_columns(rows: list[list[str]]) -> list[int]:

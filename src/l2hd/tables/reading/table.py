@@ -1,6 +1,7 @@
 """A user's table once it is read: typed columns, and the results among them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from l2hd.tables import limits
 from l2hd.tables.notes import Note, count, listing, rows_named, typed
 from l2hd.tables.reading.columns import Typed
 from l2hd.tables.reading.numbers import GAPS
+from l2hd.tables.reading.spelling import respell
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ class Table:
         if column.text is not None:
             return column.text
         codes, values = pd.factorize(np.asarray(column.numbers), use_na_sentinel=False)
-        levels = ["" if np.isnan(value) else typed(value) + column.unit for value in values]
+        levels: list[Any] = [
+            "" if np.isnan(value) else typed(value) + column.unit for value in values
+        ]
         return pd.Categorical.from_codes(codes, pd.Index(levels))
 
 
@@ -56,6 +60,9 @@ def _words(column: Typed, rows: int) -> np.ndarray:
 
 
 def make_table(columns: dict[str, Typed], rows: pd.Index, target: str, notes: list[Note]) -> Table:
+    for name, column in columns.items():
+        if column.text is not None and column.numbers is None:
+            columns[name] = Typed(text=respell(name, column.text, notes))
     column = columns[target]
     if column.numbers is None:
         examples = [text for text in np.asarray(column.text)[:50] if text][:3]

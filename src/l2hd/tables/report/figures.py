@@ -22,12 +22,14 @@ def _some(count: int, most: int) -> np.ndarray:
     return np.random.default_rng(0).permutation(count)[:most]
 
 
-def design_map(problem: Problem, batch: np.ndarray) -> Markup:
-    """Past and proposed designs on the first two principal components of both."""
+def design_map(problem: Problem, batch: np.ndarray, importance: pd.DataFrame) -> Markup:
+    """Past and proposed designs on two principal components, each input weighed by its effect."""
     past = _some(problem.labelled, MAP_ROWS)
     x = problem.encoder.encode(np.vstack([problem.codes[past], batch[:200]])).numpy()
-    x = x - x.mean(0)
-    spread, directions = np.linalg.eigh((x @ x.T).astype(np.float64))
+    x, slot = x - x.mean(0), problem.encoder.slot_of_column
+    effect = importance.sort_values("slot")["effect"].to_numpy()
+    x = x * (effect / (effect.max() or 1) / np.sqrt(np.bincount(slot, x.var(0)) + 1e-9))[slot]
+    spread, directions = np.linalg.eigh(x @ x.T)
     across, up = (directions[:, -k] * np.sqrt(max(spread[-k], 1e-12)) for k in (1, 2))
     merit = problem.merit(problem.y[: problem.labelled]).numpy()
     group = np.pad(merit[past] >= np.quantile(merit, 0.9), (0, len(x) - len(past))).astype(int)
