@@ -28,7 +28,7 @@ BASELINES = (
 FEW_SHOT = ("expt",)
 CONTROLS = ("random", "random-unseen", "gp-search")
 
-_LOCATIONS = {
+LOCATIONS = {
     **{
         name: f"l2hd.methods.baselines.{name.replace('-', '_')}:METHOD"
         for name in BASELINES + FEW_SHOT
@@ -41,12 +41,12 @@ _LOCATIONS = {
 
 def method_names() -> tuple[str, ...]:
     """Every name that `--method` takes: `l2hd` first, and installed plug-ins last."""
-    return tuple(dict.fromkeys([L2HD, *_LOCATIONS, *plugins.installed(ENTRY_POINTS)]))
+    return tuple(dict.fromkeys([L2HD, *LOCATIONS, *plugins.installed(ENTRY_POINTS)]))
 
 
 def check_method_name(name: str) -> None:
     """Refuse a name that leads nowhere, without running any plug-in."""
-    if name == L2HD or name in _LOCATIONS:
+    if name == L2HD or name in LOCATIONS:
         return
     if not plugins.is_plugin(name, ENTRY_POINTS):
         names = method_names()
@@ -62,8 +62,8 @@ def get_method(name: str) -> "Method[Any]":
 
     check_method_name(name)
     require(name != L2HD, "L2HD runs stage by stage: use l2hd.methods.stages.run.")
-    if name in _LOCATIONS:
-        return pkgutil.resolve_name(_LOCATIONS[name])
+    if name in LOCATIONS:
+        return pkgutil.resolve_name(LOCATIONS[name])
     method = plugins.load(name, ENTRY_POINTS)
     if not isinstance(method, Method):
         raise L2HDError(

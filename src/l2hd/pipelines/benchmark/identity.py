@@ -84,11 +84,11 @@ def cell_code(task: str, method: str) -> Code:
         # An oracle's own files: the robots' models and controllers, or design-bench's script.
         files += (PACKAGE / "tasks").glob(f"{family}/data/*")
         files += (PACKAGE / "tasks").glob(f"{family}_script.py")
-    plugin = method != registry.L2HD and method not in registry._LOCATIONS
+    plugin = method != registry.L2HD and method not in registry.LOCATIONS
     if plugin:
         roots.append(_plugin(method, registry.ENTRY_POINTS, places, files))
     elif method != registry.L2HD:
-        roots.append((registry._LOCATIONS[method].partition(":")[0], ""))
+        roots.append((registry.LOCATIONS[method].partition(":")[0], ""))
     # These may run the stages with defaults that their own settings do not list.
     defaults = () if plugin or method == "gp-search" else (DEFAULTS,)
     skipped = (*DISPATCHERS, *PRESENTATION, *defaults)
