@@ -182,3 +182,8 @@ def test_published_tables(file, target, searched, rules):
         pytest.skip("L2HD_TABLES does not name a folder with this table")
     study, data = prepare(read_table(path, target), Spec())
     assert (len(data.space.variables), len(study.spec.rules)) == (searched, rules)
+
+
+def test_a_label_that_only_replicates_share_is_not_searched(study_of, runs):
+    runs = runs[:25].assign(condition=[f"C{row}" for row in range(25)]).drop(columns="run")
+    assert kinds(study_of(pd.concat([runs] * 3, ignore_index=True))[0])["condition"] == "ignore"

@@ -1,5 +1,7 @@
 """What `l2hd propose` and `l2hd backtest` share: their options, and the run behind them."""
 
+import io
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -66,5 +68,8 @@ def run_on_table(
     # Kedro would take that for an interpolation.
     require("${" not in repr(table), "Names with '${' cannot be passed. Rename the file or column.")
     params = params | {"table": table, "select": select} | ({} if seed is None else {"seed": seed})
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal's encoding lacks must not cost the user their results.
+        sys.stdout.reconfigure(errors="backslashreplace")
     outputs = run_pipeline(pipeline, params).outputs
     return {name.removeprefix(f"{pipeline}."): value for name, value in outputs.items()}

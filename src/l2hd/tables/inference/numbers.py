@@ -67,7 +67,7 @@ def complete_number(
     if given.low is None:
         low = float(math.ceil(exact(low) / exact(step)) * exact(step))
     if given.high is None and high >= low:
-        high = float(exact(low) + (exact(high) - exact(low)) // exact(step) * exact(step))
+        high = float(exact(low) + int((exact(high) - exact(low)) / exact(step)) * exact(step))
     require(low <= high, f"'{name}': no multiple of {step:g} lies in its range. Give low and high.")
     if given.kind is None and given.step is None and step == 1:
         return replace(column, kind="integer", low=low, high=high)

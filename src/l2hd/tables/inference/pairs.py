@@ -21,6 +21,9 @@ MOST_LEADERS = 60
 def find_pairs(evidence: Evidence) -> None:
     designs = evidence.designs()
     codes = {name: pd.factorize(designs[name])[0] for name in designs}
+    for name in evidence.of_kind("category"):
+        if codes[name].max() + 1 >= max(8, 0.9 * len(designs)) and len(evidence.searched) > 1:
+            evidence.ignore(name, "names the designs: only replicates share a value")
     numeric = evidence.numeric
     leaders = sorted(evidence.of_kind("category"), key=lambda name: -codes[name].max())
     leaders.sort(key=lambda name: name not in evidence.kept)

@@ -101,7 +101,7 @@ def _relate(evidence: Evidence, names: list[str], name: str, x: np.ndarray, y: n
     terms = np.column_stack([x * signs, -y])[:, np.append(signs != 0, True)]
     if np.abs(signs).max() == 1 and (np.abs(signs).sum() > 1 or signs.sum() < 0):
         sign = -1 if (signs <= 0).all() or (signs < 0).sum() > (signs > 0).sum() else 1
-        if (fit := _total(sign * terms)) and fit[0] < STRAY / 3:
+        if fit := _total(sign * terms):
             members = {n: float(sign * s) for n, s in zip(names, signs, strict=True) if s}
             _add_sum(evidence, members | {name: -1.0 * sign}, fit[1])
             return True
