@@ -59,7 +59,7 @@ def _run(robot: Robot, policy: Policy, design: np.ndarray) -> _Outing:
             if step <= POSE_STEP:
                 frames = data.geom_xmat.reshape(-1, 3, 3).copy()
                 centres = data.geom_xpos - path[-1]
-    geoms = np.flatnonzero(model.geom_bodyid)
+    geoms = np.flatnonzero(model.geom_bodyid).tolist()
     solids = [(_corners(model, g) @ frames[g].T + centres[g]) @ turn.T for g in geoms]
     return _Outing(solids, np.array(path) @ turn.T)
 
