@@ -12,6 +12,7 @@ kernels:
   spread: 0.25             # δ
   noise: 0.01
   rows: 15000
+  row_sets: 4              # random sets of that many rows; the authors draw 100
 
 pairs:
   starts: 1024

@@ -4,6 +4,8 @@ from torch.testing import assert_close
 from l2hd.gp.ascent import Terrain, climb
 from l2hd.gp.interpolation import interpolated
 
+ALL = slice(None)
+
 
 def linear(weights):
     return lambda x: (x @ weights, weights.expand_as(x).clone())
@@ -29,19 +31,19 @@ def test_a_climb_stays_on_allowed_designs_and_reaches_the_best():
 def count_calls(function):
     calls = []
 
-    def exact(lengthscale, variance):
-        calls.append(lengthscale)
-        return function(lengthscale * torch.linspace(1, 2, 10)[:, None]) + variance
+    def exact(lengthscale, variance, starts=ALL):
+        calls.append(starts)
+        return function(lengthscale * torch.linspace(2, 1, 40)[starts, None]) + variance
 
     return exact, calls
 
 
-def test_interpolation_refines_its_grid_until_the_check_passes():
+def test_interpolation_raises_its_degree_until_the_check_passes():
     torch.manual_seed(0)
     draws = 1 + torch.rand(200, 2).double()
     exact, calls = count_calls(lambda values: torch.sin(2 * values))
     result = interpolated(exact, draws, 1e-3)
-    assert 7 < len(calls) < 30
+    assert 6 < calls.count(ALL) < 50
     assert_close(result, torch.stack([exact(*draw) for draw in draws.tolist()]), atol=5e-3, rtol=0)
 
 

@@ -54,7 +54,9 @@ def test_the_tiled_gradient_equals_autograd(rows, centres, width, lengthscale):
 @pytest.mark.parametrize(("lengthscale", "variance"), [(2.0, 1.0), (1.75, 1.25), (2.25, 0.75)])
 def test_every_member_of_an_exact_family_equals_gpytorch(data, lengthscale, variance):
     x, y, points = data
-    mean = ExactFamily(x, y, 2.0, 0.01).mean(lengthscale, 0.01 / variance)
+    family = ExactFamily(x, y)
+    family.mean(2.1, 0.01)
+    mean = family.mean(lengthscale, 0.01 / variance)
     expected, _ = reference_posterior(x, y, lengthscale, variance, torch.full((300,), 0.01), points)
     assert_close(mean(points), expected, atol=2e-3, rtol=0)
 
@@ -82,7 +84,7 @@ def test_the_fitted_kernel_finds_the_noise_and_the_inputs_that_matter(data):
 def test_a_function_with_trends_has_the_gradient_of_its_values(data):
     x, y, points = data
     residual = PosteriorMean(x / 2, y / 10, torch.tensor(2.0))
-    function = Function((Trend.dense(x, 3, 8, smooth=True),), (0.7,), residual)
+    function = Function((Trend.dense(x, 3, [8, 8], smooth=True),), (0.7,), residual)
     value, gradient = function.with_gradient(points)
     direction = torch.nn.functional.normalize(torch.randn_like(points), dim=1)
     difference = (function(points + 0.01 * direction) - function(points - 0.01 * direction)) / 0.02

@@ -78,3 +78,18 @@ def test_the_raw_samples_are_returned_and_follow_the_stated_maximum(measure):
     batch = stages.select(problem, stages.fit_surrogate(problem, settings, 0), samples, settings, 0)
     assert len(samples) == 128
     assert sorted(batch.designs.a) == sorted(samples.a)
+
+
+def test_each_set_of_rows_gives_the_same_pairs_with_and_without_interpolation(measure):
+    data = measure(Space((Sequence("dna", "ACGT", 8),)), lambda c: c.sum(1), 600, noise=3)
+
+    def climbed(**kernels):
+        settings = paper(kernels={"draws": 40, "rows": 300, **kernels}, pairs={"starts": 16})
+        problem = stages.encode(data, settings, 0)
+        draws = stages.sample_kernels(problem, None, settings, 0)
+        ends = stages.make_pairs(problem, None, draws, settings, 0).x_high.view(40, 16, -1)
+        return ends - problem.x[problem.ranking()[:16]]
+
+    exact, fast = climbed(tolerance=0), climbed()
+    assert ((fast - exact).norm(dim=2) / exact.norm(dim=2)).quantile(0.9) < 0.02
+    assert fast.std(0).mean() > 2 * climbed(row_sets=1).std(0).mean()

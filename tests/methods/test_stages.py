@@ -155,9 +155,23 @@ def test_data_with_nothing_to_learn_is_refused(measure, quick, scores, message):
         stages.run(measure(NUMBERS, lambda _: np.array(scores), 2), quick, 0)
 
 
-def test_a_margin_that_drops_every_pair_is_named(measure, quick):
-    with pytest.raises(L2HDError, match=r"pairs\.margin"):
-        stages.run(measure(NUMBERS, bowl, 30), replace(quick, pairs=PairSettings(margin=99)), 0)
+def test_a_margin_that_drops_every_pair_is_named(measure, quick, caplog):
+    batch = stages.run(measure(NUMBERS, bowl, 30), replace(quick, pairs=PairSettings(margin=99)), 0)
+    assert len(batch.designs) == 16
+    assert "pairs.margin=99" in caplog.text
+
+
+def test_proposals_stay_near_data_that_lie_in_a_cluster(measure, quick):
+    """Along a thin line, noise is all that the other directions have to tell."""
+    space, rng = Space(tuple(Number(f"x{i}", -3, 3) for i in range(12))), np.random.default_rng(0)
+    codes = rng.uniform(-1, 1, (800, 1)) + rng.normal(0, 0.05, (800, 12))
+    data = OfflineData(space, space.to_frame(codes), codes.mean(1) + rng.normal(0, 0.5, 800))
+    designs = stages.run(data, quick, 0).designs
+    assert designs.std(axis=1).max() < 0.1
+    assert designs.mean(axis=1).median() > 0.7
+
+    spread_out = stages.encode(measure(space, bowl, 800), quick, 0)
+    assert stages.fit_surrogate(spread_out, quick, 0).support is None
 
 
 def test_the_mathematics_imports_without_the_application_stack():

@@ -133,7 +133,7 @@ def summarise(
             for batch in BATCHES:
                 values = runs[f"{batch}_p{percentile}"].dropna()
                 mean, sd = values.mean(), values.std()
-                margin = _t_quantile(len(values)) * values.sem()
+                margin = _t_quantile(len(values)) * sd / np.sqrt(max(len(values), 1))
                 printed = paper if paper and batch == "raw" else (np.nan, np.nan)
                 rows.append(
                     dict(zip(keys, key, strict=True))

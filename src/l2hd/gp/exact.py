@@ -1,4 +1,6 @@
-"""Exact posterior means for many nearby kernel parameters, from one Cholesky factor."""
+"""Exact posterior means for many nearby kernel parameters, from few Cholesky factors."""
+
+import math
 
 import torch
 from torch import Tensor
@@ -9,29 +11,24 @@ from l2hd.gp.posterior import PosteriorMean
 
 TOLERANCE = 2e-4
 MAX_ITERATIONS = 500
+FACTOR_REACH = 0.08
 
 
 class ExactFamily:
     """The mean depends on ℓ and the ratio r = noise / σ² alone: w = (K_ℓ + r I)⁻¹ y.
 
-    The factor at the family's middle preconditions conjugate gradients for each other member.
-    The factor is in single precision and the iteration in double: solved in single precision alone,
-    the end points of long climbs are off by about 2%.
+    One member's factor preconditions conjugate gradients for those with a similar ℓ. The factor is
+    in single precision and the iteration in double: solved in single precision alone, the end
+    points of long climbs are off by about 2%.
     """
 
-    def __init__(self, x: Tensor, y: Tensor, lengthscale: float, ratio: float) -> None:
+    def __init__(self, x: Tensor, y: Tensor) -> None:
         self.x, self.y = x, y
-        # Single precision cannot factorise every such matrix; the ridge only slows convergence.
-        for ridge in (ratio, 10 * ratio, 100 * ratio, 1.0):
-            # Column-major, so that LAPACK can work in place.
-            self.factor = rbf(x / lengthscale, x / lengthscale).T
-            self.factor.diagonal().fill_(1 + ridge)
-            failed = torch.zeros((), dtype=torch.int32, device=x.device)
-            torch.linalg.cholesky_ex(self.factor, out=(self.factor, failed))
-            if not failed:
-                break
+        self.factor, self.factored_at = x.new_empty(0), math.inf
 
     def mean(self, lengthscale: float, ratio: float) -> PosteriorMean:
+        if abs(self.factored_at / lengthscale - 1) > FACTOR_REACH:
+            self._factorise(lengthscale, ratio)
         centres = self.x.double() / lengthscale
         residual = self.y[:, None].to(torch.float64, copy=True)
         weights, direction = torch.zeros_like(residual), torch.zeros_like(residual)
@@ -49,6 +46,19 @@ class ExactFamily:
             residual -= distance * image
             previous = agreement
         raise L2HDError("The GP's equations did not converge. Raise kernels.noise.")
+
+    def _factorise(self, lengthscale: float, ratio: float) -> None:
+        self.factored_at, scaled = lengthscale, self.x / lengthscale
+        # Single precision cannot factorise every such matrix; the ridge only slows convergence.
+        for ridge in (ratio, 10 * ratio, 100 * ratio, 1.0):
+            del self.factor  # It may take a gigabyte.
+            # Column-major, so that LAPACK can work in place.
+            self.factor = rbf(scaled, scaled).T
+            self.factor.diagonal().fill_(1 + ridge)
+            failed = torch.zeros((), dtype=torch.int32, device=scaled.device)
+            torch.linalg.cholesky_ex(self.factor, out=(self.factor, failed))
+            if not failed:
+                break
 
     def _precondition(self, vector: Tensor) -> Tensor:
         half = torch.linalg.solve_triangular(self.factor, vector.to(self.factor), upper=False)

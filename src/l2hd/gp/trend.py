@@ -49,12 +49,16 @@ class Trend:
 
     layers: Layers
     smooth: bool
+    centre: Tensor | None = None
     windows: Windows | None = None
     motifs: Layers = ()
 
     @classmethod
-    def dense(cls, x: Tensor, members: int, width: int, smooth: bool) -> "Trend":
-        return cls(dense_layers([x.shape[1], width, width, 1], x.device, members), smooth)
+    def dense(cls, x: Tensor, members: int, hidden: list[int], smooth: bool) -> "Trend":
+        """With no hidden layers it is linear."""
+        layers = dense_layers([x.shape[1], *hidden, 1], x.device, members)
+        # Uncentred, the letters that a library of mutants shares would all move the bias at once.
+        return cls(layers, smooth, x.mean(0))
 
     @classmethod
     def convolutional(
@@ -63,11 +67,17 @@ class Trend:
         motifs = dense_layers([windows.size * windows.classes, width, width], x.device, members)
         inputs = width + x.shape[1] - (windows.stop - windows.start)
         head = [inputs, 1] if additive else [inputs, width, 1]
-        return cls(dense_layers(head, x.device, members), False, windows, motifs)
+        return cls(dense_layers(head, x.device, members), False, None, windows, motifs)
 
     @property
     def members(self) -> int:
         return len(self.layers[0])
+
+    @property
+    def name(self) -> str:
+        if self.windows is not None:
+            return f"{self.windows.size}-letter motif"
+        return "linear" if len(self.layers) == 2 else "dense"
 
     def member(self, index: int) -> "Trend":
         def pick(layers: Layers) -> Layers:
@@ -77,7 +87,7 @@ class Trend:
 
     def __call__(self, x: Tensor) -> Tensor:
         """(n, columns), or a batch for each member, → (members, n)."""
-        x = x.expand(self.members, -1, -1)
+        x = (x if self.centre is None else x - self.centre).expand(self.members, -1, -1)
         if self.windows is not None:
             windows = self.windows(x)
             found = run_layers(self.motifs, windows.flatten(1, 2), torch.relu_).relu()

@@ -43,7 +43,7 @@ def train(pairs: Pairs, settings: BridgeSettings) -> Bridge:
         network, scale = PlainNetwork.create(x_0, hidden), 1.0
     else:
         network = BayesNetwork.create(x_0 - x_T, hidden, pairs.layout)
-        scale = float(condition.square().mean().sqrt()) / 2
+        scale = float(condition.square().mean().sqrt()) / 2 or 1.0
     recipe = training.Recipe(
         settings.epochs,
         settings.epoch_steps,

@@ -11,6 +11,7 @@ from torch import Tensor
 from l2hd.gp.ascent import Terrain, climb
 from l2hd.gp.function import Function, trend_values
 from l2hd.gp.sparse import Basis, Evidence
+from l2hd.gp.support import Support
 from l2hd.methods.pairs import Pairs, choose_starts
 from l2hd.methods.problem import Problem
 from l2hd.methods.runtime import device
@@ -63,12 +64,16 @@ def make_pairs(
             shares,
             basis.mean(evidence.coefficients(fitted.noise / variance)[:, 0]),
         )
-        ends.append(climb_from_data(problem, function, settings.pairs, rng))
+        ends.append(climb_from_data(problem, function, surrogate.support, settings.pairs, rng))
     return Pairs.joined(ends)
 
 
 def climb_from_data(
-    problem: Problem, function: Function, settings: PairSettings, rng: np.random.Generator
+    problem: Problem,
+    function: Function,
+    support: Support | None,
+    settings: PairSettings,
+    rng: np.random.Generator,
 ) -> Pairs:
     """Climbs of many lengths end on the slopes as well as the peaks, which keeps them varied."""
     encoder = problem.encoder
@@ -81,12 +86,15 @@ def climb_from_data(
         value, gradient = function.with_gradient(x)
         if problem.aim is not None:
             gradient = gradient * (problem.aim - value).sign()[:, None]
-        return problem.merit(value), gradient
+        if support is None:
+            return problem.merit(value), gradient
+        penalty, pull = support.with_gradient(x)
+        return problem.merit(value) + penalty, gradient + pull
 
     down = torch.randint(math.ceil(DESCENT_SHARE * settings.steps), (count,))
     up = (settings.steps ** torch.rand(count).pow(LENGTH_BIAS)).round().long()
     sign = starts.new_tensor([-1, 1]).repeat_interleave(count)
-    terrain = _terrain(encoder, settings.stride, rng)
+    terrain = _terrain(encoder, settings.stride * (support.tightness if support else 1), rng)
     x, y = climb(slope, starts.repeat(2, 1), sign, torch.cat([down, up]).to(sign.device), terrain)
     return Pairs(x[:count], y[:count], x[count:], y[count:], encoder.layout)
 

@@ -1,5 +1,7 @@
 """The paper's synthetic functions: exact GP means with kernel parameters from a fixed range."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import torch
@@ -23,25 +25,18 @@ def draw(problem: Problem, settings: KernelSettings, rng: np.random.Generator) -
 
 def make_pairs(problem: Problem, kernels: pd.DataFrame, settings: Settings) -> Pairs:
     require(problem.aim is None, "The paper's settings can maximise or minimise, not hit a value.")
-    rows = torch.randperm(len(problem.y))[: settings.kernels.rows]
-    x, y = problem.x[rows].to(device()), problem.y[rows].to(device())
-    chosen = choose_starts(problem, settings.pairs)
+    chosen, options = choose_starts(problem, settings.pairs), settings.pairs
     # Each start twice, to descend and to climb, with its score as a last column.
-    starts = torch.cat([problem.x[chosen], problem.y[chosen, None]], 1).repeat(2, 1).to(x.device)
-    steps = settings.pairs
-    size = steps.step_size_discrete if _discrete(problem) else steps.step_size_continuous
-    rate = x.new_tensor([-size, size]).repeat_interleave(len(chosen))
+    starts = torch.cat([problem.x[chosen], problem.y[chosen, None]], 1).repeat(2, 1).to(device())
+    size = options.step_size_discrete if _discrete(problem) else options.step_size_continuous
+    rate = starts.new_tensor([-size, size]).repeat_interleave(len(chosen))
 
     draws = torch.tensor(kernels[["lengthscale", "variance"]].to_numpy())
-    middle, noise = draws.mean(0).tolist(), settings.kernels.noise
-    family = ExactFamily(x, y, middle[0], noise / middle[1])
-
-    def displacement(lengthscale: float, variance: float) -> Tensor:
-        mean = family.mean(lengthscale, noise / variance)
-        ends, values = follow_gradient(mean.with_gradient, starts[:, :-1], rate, steps.steps)
-        return torch.cat([ends, values[:, None]], 1) - starts
-
-    ends = interpolated(displacement, draws, settings.kernels.tolerance).add_(starts)
+    row_sets = settings.kernels.row_sets if len(problem.y) > settings.kernels.rows else 1
+    ends = starts.repeat(len(draws), 1, 1)
+    # Draws with similar length-scales share a set of rows, so that few nodes interpolate them.
+    for group in draws[:, 0].argsort().tensor_split(min(row_sets, len(draws))):
+        ends[group] += _displacements(problem, draws[group], starts, rate, settings)
     low, high = ends.chunk(2, 1)
     return Pairs(
         low[..., :-1].flatten(0, 1),
@@ -50,6 +45,20 @@ def make_pairs(problem: Problem, kernels: pd.DataFrame, settings: Settings) -> P
         high[..., -1].flatten(),
         problem.encoder.layout,
     )
+
+
+def _displacements(
+    problem: Problem, draws: Tensor, starts: Tensor, rate: Tensor, settings: Settings
+) -> Tensor:
+    rows = torch.randperm(len(problem.y))[: settings.kernels.rows]
+    mean = cache(ExactFamily(problem.x[rows].to(device()), problem.y[rows].to(device())).mean)
+
+    def exact(lengthscale: float, variance: float, part: slice) -> Tensor:
+        slope = mean(lengthscale, settings.kernels.noise / variance).with_gradient
+        ends, values = follow_gradient(slope, starts[part, :-1], rate[part], settings.pairs.steps)
+        return torch.cat([ends, values[:, None]], 1) - starts[part]
+
+    return interpolated(exact, draws, settings.kernels.tolerance)
 
 
 def _discrete(problem: Problem) -> bool:

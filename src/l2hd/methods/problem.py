@@ -103,7 +103,7 @@ def prepare(data: OfflineData, settings: EncodingSettings, rng: np.random.Genera
         ]
     )
     rows = np.flatnonzero(data.labelled)
-    scores, counts = data.scores[rows].astype(np.float64), np.ones(len(rows))
+    scores, counts = data.scores[rows].astype(np.float64), np.ones_like(rows)
     if settings.merge_replicates:
         group = pd.factorize(measured[rows])[0]
         _, first, counts = np.unique(group, return_index=True, return_counts=True)

@@ -27,7 +27,7 @@ def search(problem: Problem, surrogate: Surrogate, n: int, rng: np.random.Genera
         return shortlist(problem, surrogate, listed, n)
     problem = replace(problem, encoder=surrogate.encoder)
     climbs = [
-        climb_from_data(problem, surrogate.function, PairSettings(), rng).x_high
+        climb_from_data(problem, surrogate.function, surrogate.support, PairSettings(), rng).x_high
         for _ in range(CLIMB_ROUNDS)
     ]
     found = space.repair(np.vstack([problem.encoder.decode(ends) for ends in climbs]), rng)

@@ -21,7 +21,8 @@ CHUNK_VALUES = 2_000_000
 LEAST_SHORTLIST = 2048
 HEDGE_ROUNDS = 128
 # In standard deviations of each number.
-NEARBY = 0.25
+NEARBY = 0.2
+DOUBTS_AT_STAKE = 12
 
 
 @dataclass(frozen=True)
@@ -52,15 +53,27 @@ def predict_y(
     surrogate: Surrogate, codes: np.ndarray, with_sd: bool = False
 ) -> tuple[np.ndarray, np.ndarray]:
     """Standardised means and standard deviations."""
-    mean, sd = np.empty(len(codes)), np.full(len(codes), np.nan)
-    size = max(1, min(8192, CHUNK_VALUES // surrogate.encoder.width))
+    mean = _in_chunks(surrogate.function, surrogate.encoder, codes).numpy()
+    if not with_sd:
+        return mean, np.full(len(codes), np.nan)
+    return mean, _in_chunks(surrogate.variance, surrogate.encoder, codes).sqrt().numpy()
+
+
+def _in_chunks(function: Callable[[Tensor], Tensor], encoder: Encoder, codes: np.ndarray) -> Tensor:
+    values = torch.empty(len(codes), dtype=torch.float64)
+    size = max(1, min(8192, CHUNK_VALUES // encoder.width))
     for start in range(0, len(codes), size):
         rows = slice(start, start + size)
-        x = surrogate.encoder.encode(codes[rows]).to(device())
-        mean[rows] = surrogate.function(x).cpu().numpy()
-        if with_sd:
-            sd[rows] = surrogate.variance(x).sqrt().cpu().numpy()
-    return mean, sd
+        values[rows] = function(encoder.encode(codes[rows]).to(device())).cpu()
+    return values
+
+
+def _worth(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> Tensor:
+    """The predicted merit, less any penalty for leaving the data."""
+    merit = problem.merit(_in_chunks(surrogate.function, surrogate.encoder, codes))
+    if surrogate.support is None:
+        return merit
+    return merit + _in_chunks(surrogate.support, surrogate.encoder, codes)
 
 
 def new_rows(problem: Problem, codes: np.ndarray) -> np.ndarray:
@@ -78,7 +91,8 @@ def best_first(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> np.
 def shortlist(problem: Problem, surrogate: Surrogate, codes: np.ndarray, n: int) -> np.ndarray:
     """The best-predicted new designs from which a batch of `n` is chosen."""
     codes = codes[new_rows(problem, codes)]
-    return codes[best_first(problem, surrogate, codes)[: max(LEAST_SHORTLIST, 4 * n)]]
+    order = _worth(problem, surrogate, codes).argsort(descending=True, stable=True)
+    return codes[order[: max(LEAST_SHORTLIST, 4 * n)].numpy()]
 
 
 def choose(
@@ -88,11 +102,17 @@ def choose(
     codes = shortlist(problem, surrogate, codes, settings.n)
     if len(codes) <= settings.n:
         return codes
-    mean, sd = map(torch.from_numpy, predict_y(surrogate, codes, with_sd=True))
-    doubt = (sd.square() - surrogate.noise).clamp(min=0).sqrt()
-    promise = problem.merit(mean) + settings.optimism * doubt - problem.merit(problem.y).mean()
+    variance = _in_chunks(surrogate.variance, surrogate.encoder, codes)
+    doubt = (variance - surrogate.noise).clamp(min=0).sqrt()
+    promise = _worth(problem, surrogate, codes) - problem.merit(problem.y).mean()
+    # A design that might be far from the aim is no more promising for that.
+    if problem.aim is None:
+        promise += settings.optimism * doubt
+    best = promise.topk(settings.n).indices
+    # What a wrong model could cost: there is little to hedge where the model is sure.
+    stake = min(promise[best].mean().clamp(min=0), DOUBTS_AT_STAKE * doubt[best].mean())
     likeness = _likeness(surrogate.encoder, codes)
-    return codes[_hedged(promise.float(), likeness, settings).numpy()]
+    return codes[_hedged(promise.float(), likeness, settings.hedge * stake, settings.n).numpy()]
 
 
 def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]:
@@ -114,16 +134,12 @@ def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]
     return likeness
 
 
-def _hedged(
-    promise: Tensor, likeness: Callable[[Tensor], Tensor], settings: SelectSettings
-) -> Tensor:
+def _hedged(promise: Tensor, likeness: Callable[[Tensor], Tensor], cost: Tensor, n: int) -> Tensor:
     """Near-copies fail together if the model is wrong, so each pick lowers those that are alike."""
-    n = settings.n
-    cost = settings.hedge * promise.topk(n).values.mean().clamp(min=0) / n
     rounds = []
     for part in torch.arange(n).tensor_split(min(n, HEDGE_ROUNDS)):
         picks = promise.topk(len(part)).indices
-        promise = promise - cost * likeness(picks).sum(1)
+        promise = promise - cost / n * likeness(picks).sum(1)
         promise[picks] = -torch.inf
         rounds.append(picks)
     return torch.cat(rounds)

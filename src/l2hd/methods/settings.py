@@ -13,38 +13,41 @@ def within(default: float, low: float, high: float = math.inf) -> Any:
     return field(default=default, metadata={"range": (low, high)})
 
 
-def check_ranges(group: Any) -> None:
-    for setting in fields(group):
-        if "range" in setting.metadata:
-            (low, high), value = setting.metadata["range"], getattr(group, setting.name)
-            wanted = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
-            valid = math.isfinite(value) and low <= value <= high
-            require(valid, f"{setting.name} must be {wanted}, not {value}.")
+@dataclass(frozen=True)
+class Ranged:
+    """Checks the fields that were declared with `within`."""
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            if "range" in setting.metadata:
+                (low, high), value = setting.metadata["range"], getattr(self, setting.name)
+                wanted = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+                valid = math.isfinite(value) and low <= value <= high
+                require(valid, f"{setting.name} must be {wanted}, not {value}.")
 
 
 @dataclass(frozen=True)
-class EncodingSettings:
+class EncodingSettings(Ranged):
     form: Literal["onehot", "logit"] = "onehot"
     merge_replicates: bool = True
     unskew: bool = True
     max_rows: int = within(50_000, 2)
 
-    __post_init__ = check_ranges
-
 
 @dataclass(frozen=True)
-class SurrogateSettings:
-    """`trend_steps` is the most that each network trains; 0 leaves a plain GP."""
+class SurrogateSettings(Ranged):
+    """`trend_steps` is the most that each network trains; 0 leaves a plain GP. `caution` weighs
+    the penalty for leaving clustered data, in units of the held-out error.
+    """
 
     centres: int = within(384, 2, 4096)
     trend_steps: int = within(800, 0)
     trend_width: int = within(64, 1, 4096)
-
-    __post_init__ = check_ranges
+    caution: float = within(1.5, 0)
 
 
 @dataclass(frozen=True)
-class KernelSettings:
+class KernelSettings(Ranged):
     """Draws lie within ± `spread` of the fitted parameters, as a fraction of them. With `fitted`
     off they lie within ± `spread` of a fixed centre, and the remaining settings apply.
     """
@@ -56,32 +59,31 @@ class KernelSettings:
     centre_discrete: float = within(6.25, 1e-3)
     noise: float = within(0.01, 1e-6)
     rows: int = within(15_000, 2, 30_000)
+    row_sets: int = within(4, 1)
     tolerance: float = within(0.02, 0, 1)
 
     def __post_init__(self) -> None:
-        check_ranges(self)
+        super().__post_init__()
         centre = min(self.centre_continuous, self.centre_discrete)
         require(self.spread < centre, "spread must be less than both centres.")
 
 
 @dataclass(frozen=True)
-class PairSettings:
+class PairSettings(Ranged):
     """`stride` is for fitted kernels, and the two step sizes are for fixed ones."""
 
     pairing: Literal["gp", "halves", "bins"] = "gp"
     starts: int = within(256, 1, 100_000)
     start_from: Literal["highest", "random", "lowest"] = "highest"
     steps: int = within(24, 1, 10_000)
-    stride: float = within(0.1, 1e-6)
+    stride: float = within(0.25, 1e-6)
     step_size_continuous: float = within(0.001, 1e-9)
     step_size_discrete: float = within(0.05, 1e-9)
     margin: float = within(0.001, 0)
 
-    __post_init__ = check_ranges
-
 
 @dataclass(frozen=True)
-class BridgeSettings:
+class BridgeSettings(Ranged):
     network: Literal["bayes", "plain"] = "bayes"
     width: int = within(128, 1, 8192)
     hidden_layers: int = within(2, 1, 16)
@@ -92,11 +94,9 @@ class BridgeSettings:
     plateau: bool = False
     condition_dropout: float = within(0.15, 0, 1)
 
-    __post_init__ = check_ranges
-
 
 @dataclass(frozen=True)
-class AdaptSettings:
+class AdaptSettings(Ranged):
     """The bridge is asked for the pairs' high scores above their `quantile` or, with
     `use_oracle_maximum`, for `alpha` times the task's best score.
     """
@@ -110,11 +110,9 @@ class AdaptSettings:
     use_oracle_maximum: bool = False
     alpha: float = within(0.8, 0)
 
-    __post_init__ = check_ranges
-
 
 @dataclass(frozen=True)
-class SelectSettings:
+class SelectSettings(Ranged):
     """A design counts `optimism` standard errors above its prediction, less `hedge` times its
     likeness to the designs already chosen.
     """
@@ -123,8 +121,6 @@ class SelectSettings:
     enabled: bool = True
     optimism: float = within(2.0, -10, 10)
     hedge: float = within(2.0, 0, 100)
-
-    __post_init__ = check_ranges
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 Each stage draws from a random stream of its own, and returns its tensors on the CPU.
 """
 
+import logging
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import torch
 
-from l2hd.errors import require
 from l2hd.methods import adaptation, fitted_functions, fixed_functions, selection
 from l2hd.methods import surrogate as surrogates
 from l2hd.methods.adaptation import Bridge
@@ -72,13 +72,16 @@ def make_pairs(
 
 
 def filter_pairs(pairs: Pairs, settings: Settings) -> Pairs:
+    """If no pair passes, the model is flat. All are kept then, and selection does what it can."""
     kept = pairs.above(settings.pairs.margin)
-    require(
-        len(kept.y_high),
-        f"No pair gains more than pairs.margin={settings.pairs.margin:g}: the model sees nothing "
-        "to improve within the space. Lower the margin, widen the space, or add results.",
+    if len(kept.y_high):
+        return kept
+    logging.getLogger(__name__).warning(
+        "No pair gains more than pairs.margin=%g: the model sees nothing to improve, so the batch "
+        "is little better than a guess.",
+        settings.pairs.margin,
     )
-    return kept
+    return pairs
 
 
 @reusable("bridge")

@@ -7,15 +7,17 @@ from dataclasses import replace
 import torch
 from torch import Tensor
 
+from l2hd.gp.folds import FOLDS
 from l2hd.gp.function import trend_values
 from l2hd.gp.trend import Trend, Windows
 from l2hd.methods.settings import SurrogateSettings
 from l2hd.space import Sequence
 from l2hd.space.encoding import Encoder
 
-FOLDS = 8
 SMALL_DATA_ROWS = 1000
 BATCH_SIZE = 128
+# With fewer columns, the kernel's centres can express a linear function themselves.
+LINEAR_ABOVE_COLUMNS = 100
 # Motifs need room to move, and their cost grows with the sequence.
 MOTIF_MIN_LENGTH, MOTIF_MAX_COLUMNS = 6, 512
 # (window, additive) of each convolutional trend.
@@ -44,7 +46,10 @@ def fit_trends(
         return trend
 
     smooth = not encoder.space.classes.any()
-    yield fitted(Trend.dense(x, FOLDS if small else 4, width // 2 + 1 if small else width, smooth))
+    members, hidden = (FOLDS, width // 2 + 1) if small else (4, width)
+    yield fitted(Trend.dense(x, members, [hidden, hidden], smooth))
+    if x.shape[1] > LINEAR_ABOVE_COLUMNS:
+        yield fitted(Trend.dense(x, members, [], smooth))
     sequence = _longest_sequence(encoder)
     if sequence is None or small:
         return
