@@ -106,7 +106,7 @@ class AdaptSettings(Ranged):
     steps: int = within(6, 1, 1000)
     eta: float = within(1.0, 0, 1)
     guidance: float = within(0.0, -10, 10)
-    quantile: float = within(0.4, 0, 1)
+    quantile: float = within(0.6, 0, 1)
     use_oracle_maximum: bool = False
     alpha: float = within(0.8, 0)
 
@@ -120,7 +120,7 @@ class SelectSettings(Ranged):
     n: int = within(128, 1, MAX_BATCH)
     enabled: bool = True
     optimism: float = within(2.0, -10, 10)
-    hedge: float = within(2.0, 0, 100)
+    hedge: float = within(3.0, 0, 100)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ LINEAR_ABOVE_COLUMNS = 100
 # Motifs need room to move, and their cost grows with the sequence.
 MOTIF_MIN_LENGTH, MOTIF_MAX_COLUMNS = 6, 512
 # (window, additive) of each convolutional trend.
-MOTIF_SHAPES = ((7, True), (4, False))
+MOTIF_SHAPES = ((7, True), (6, False))
 MOTIF_WINDOWS_PER_STEP = 2048
 
 
