@@ -95,7 +95,10 @@ def climb_from_data(
     up = (settings.steps ** torch.rand(count).pow(LENGTH_BIAS)).round().long()
     sign = starts.new_tensor([-1, 1]).repeat_interleave(count)
     terrain = _terrain(encoder, settings.stride * (support.tightness if support else 1), rng)
-    x, y = climb(slope, starts.repeat(2, 1), sign, torch.cat([down, up]).to(sign.device), terrain)
+    raised = _project(encoder, rng, support.nearest_anchors(starts))[0] if support else starts
+    x, y = climb(
+        slope, torch.cat([starts, raised]), sign, torch.cat([down, up]).to(sign.device), terrain
+    )
     return Pairs(x[:count], y[:count], x[count:], y[count:], encoder.layout)
 
 

@@ -43,7 +43,7 @@ class SurrogateSettings(Ranged):
     centres: int = within(384, 2, 4096)
     trend_steps: int = within(800, 0)
     trend_width: int = within(64, 1, 4096)
-    caution: float = within(1.5, 0)
+    caution: float = within(1.0, 0)
 
 
 @dataclass(frozen=True)

@@ -83,8 +83,6 @@ def fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator)
     centres = thin(problem.merit(y).cpu().numpy(), settings.centres, rng, top=0.5)
     basis = Basis.around(x[centres], kernel.lengthscale)
 
-    best_first = x[problem.merit(y).argsort(descending=True, stable=True)[:GP_ROWS]]
-    best_first = best_first.clamp(*moved(encoder.box(), x.device))
     rows = torch.randperm(len(x), device=x.device)[:GP_ROWS]
     x, y, counts, fold = x[rows], y[rows], counts[rows], fold[rows]
     features, members = basis(x), [trend_values(trend, x) for trend in trends]
@@ -108,7 +106,13 @@ def fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator)
     held_out = HeldOut(rows[folds.rows], mean, calibration * spread)
     explained = evidence.explained(kernel.ratio)
     error = float((y[folds.rows] - mean).square().mean().sqrt())
-    support = (
-        None if problem.space.classes.any() else find_support(best_first, settings.caution * error)
-    )
+    support = _support(problem, encoder, settings.caution * error)
     return Surrogate(encoder, kernel, basis, function, explained, held_out, calibration, support)
+
+
+def _support(problem: Problem, encoder: Encoder, weight: float) -> Support | None:
+    """For numbers only. Rows with pseudo-labels count too, once they have them."""
+    if problem.space.classes.any() or problem.y.isnan().any():
+        return None
+    best_first = encoder.encode(problem.codes[problem.ranking().numpy()])
+    return find_support(best_first.to(device()), moved(encoder.box(), device()), weight)
