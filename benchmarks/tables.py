@@ -13,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -76,31 +76,42 @@ SIZES = {
 }
 
 
+def run_measured(command: Sequence[object], folder: Path) -> tuple[Figures, str]:
+    """What a command costs, and what it prints."""
+    with (folder / "log").open("wb") as log:
+        start = time.perf_counter()
+        child = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds, child.returncode = time.perf_counter() - start, status
+    output = (folder / "log").read_text("utf-8")
+    if status:
+        raise click.ClickException(output[-2000:])
+    gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
+    cpu_seconds = usage.ru_utime + usage.ru_stime
+    return {"seconds": seconds, "cpu seconds": cpu_seconds, "GB": gigabytes}, output
+
+
 def propose(write: Callable[[Path], object], *options: object) -> tuple[pd.DataFrame, Figures]:
     """Run the command in an empty folder, as a first-time user would."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write(folder / "table.csv")
         command = [sys.executable, "-m", "l2hd", "propose", "table.csv", "--out", "batch.csv"]
-        with (folder / "log").open("wb") as log:
-            start = time.perf_counter()
-            child = subprocess.Popen(
-                [*command, *map(str, options)], cwd=folder, stdout=log, stderr=log
-            )
-            _, status, usage = os.wait4(child.pid, 0)
-            seconds, child.returncode = time.perf_counter() - start, status
-        if status:
-            raise click.ClickException((folder / "log").read_text("utf-8")[-2000:])
-        gigabytes = usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
-        cost = {"seconds": seconds, "cpu seconds": usage.ru_utime + usage.ru_stime, "GB": gigabytes}
+        cost, _ = run_measured([*command, *options], folder)
         return pd.read_csv(folder / "batch.csv", keep_default_na=False), cost
+
+
+def given_rows(path: Path, case: Case, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The whole table, and the rows that the method is given."""
+    table = pd.read_csv(path, keep_default_na=False)[[*case.inputs, case.target]]
+    y = table[case.target]
+    return table, table[y <= y.quantile(case.quantile)].sample(case.rows, random_state=seed)
 
 
 def score(folder: Path, name: str, seed: int) -> Figures:
     case = CASES[name]
-    table = pd.read_csv(folder / f"{name}.csv", keep_default_na=False)[[*case.inputs, case.target]]
+    table, given = given_rows(folder / f"{name}.csv", case, seed)
     y = table[case.target]
-    given = table[y <= y.quantile(case.quantile)].sample(case.rows, random_state=seed)
     options = ("--target", case.target, "-n", case.batch, "--seed", seed)
     batch, cost = propose(partial(given.to_csv, index=False), *options)
     # A design that the table does not list scores 0.
