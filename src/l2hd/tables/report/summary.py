@@ -21,7 +21,13 @@ def proposal_summary(study: Study, notes: list[Note], proposals: pd.DataFrame) -
         searched = [name for name in proposals.columns[:-4] if proposals[name].nunique() > 1]
         shown = proposals[[*searched[:SHOWN_INPUTS], *proposals.columns[-4:]]][:SHOWN_ROWS]
         heading = f"{count(len(proposals), 'design')}, best predicted first; in brief:"
-        blocks.append(f"{heading}\n{_frame(shown, 18)}")
+        shared = [
+            f"{shorten(name, 18)} = {shorten(cell_text(proposals[name].iloc[0]), 18)}"
+            for name in proposals.columns[:-4]
+            if name not in searched
+        ]
+        common = f"\n  All have {', '.join(shared[:SHOWN_INPUTS])}." if shared else ""
+        blocks.append(f"{heading}\n{_frame(shown, 18)}{common}")
     return _printable(blocks)
 
 
