@@ -23,6 +23,7 @@ HEDGE_ROUNDS = 128
 # In standard deviations of each number.
 NEARBY = 0.2
 DOUBTS_AT_STAKE = 12
+LEAST_SKILL = 0.2
 
 
 @dataclass(frozen=True)
@@ -111,8 +112,17 @@ def choose(
     best = promise.topk(settings.n).indices
     # What a wrong model could cost: there is little to hedge where the model is sure.
     stake = min(promise[best].mean().clamp(min=0), DOUBTS_AT_STAKE * doubt[best].mean())
+    # Variety is paid for with the signal, and a weak model has little to spare.
+    stake *= max(LEAST_SKILL, _skill(problem, surrogate))
     likeness = _likeness(surrogate.encoder, codes)
     return codes[_hedged(promise.float(), likeness, settings.hedge * stake, settings.n).numpy()]
+
+
+def _skill(problem: Problem, surrogate: Surrogate) -> float:
+    """The square root of the held-out R²."""
+    observed = problem.y[surrogate.held_out.rows.cpu()]
+    error = (observed - surrogate.held_out.mean.cpu()).square().mean()
+    return float((1 - error / (observed.var() + 1e-12)).clamp(min=0).sqrt())
 
 
 def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]:

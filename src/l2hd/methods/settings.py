@@ -120,7 +120,7 @@ class SelectSettings(Ranged):
     n: int = within(128, 1, MAX_BATCH)
     enabled: bool = True
     optimism: float = within(2.0, -10, 10)
-    hedge: float = within(3.0, 0, 100)
+    hedge: float = within(6.0, 0, 100)
 
 
 @dataclass(frozen=True)
