@@ -55,8 +55,10 @@ def test_the_seed_alone_decides_the_batch_and_leaves_torchs_state_alone(measure,
     first = stages.run(data, quick, seed=1)
     assert torch.equal(state, torch.get_rng_state())
     torch.rand(3)
-    assert stages.run(data, quick, seed=1).designs.equals(first.designs)
-    assert not stages.run(data, quick, seed=2).designs.equals(first.designs)
+    again = stages.run(data, quick, seed=1)
+    assert again.designs.equals(first.designs)
+    assert (again.predicted == first.predicted).all()
+    assert (stages.run(data, quick, seed=2).predicted != first.predicted).any()
 
 
 def test_a_goal_value_is_hit(measure, quick):

@@ -97,14 +97,16 @@ def cached_arrays(name: str, make: Callable[[], Arrays]) -> Arrays:
             return arrays
         arrays = make()
         with replacing(path) as partial, partial.open("wb") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            np.savez(file, len(arrays), allow_pickle=False, **arrays)
         return arrays
 
 
 def _read_arrays(path: Path) -> Arrays | None:
     try:
         with path.open("rb") as file, np.load(file) as archive:
-            return None if archive.zip.testzip() else dict(archive)
+            arrays = {} if archive.zip.testzip() else dict(archive)
+        # No checksum covers the archive's directory, so the first array counts the others.
+        return arrays if arrays.pop("arr_0", None) == len(arrays) else None
     except (OSError, ValueError, EOFError, RuntimeError, zipfile.BadZipFile):
         return None
 
