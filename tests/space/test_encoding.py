@@ -28,6 +28,14 @@ def test_decoding_undoes_encoding(form, kinds, rows):
     assert ((low <= x) & (x <= high)).all()
 
 
+def test_the_box_closes_what_is_not_allowed():
+    space = Space(
+        (Category("c", ("a", "b"), allowed=("b",)), Sequence("s", "ACG", 2, allowed="AG"))
+    )
+    encoder = Encoder.fit(space, space.sample(4, np.random.default_rng(0)), "onehot")
+    assert encoder.box()[1].tolist() == [0, 1, 1, 0, 1, 1, 0, 1]
+
+
 def test_the_logit_form_is_design_benchs():
     space = Space((Sequence("s", "ACGT", 5),))
     codes = space.sample(200, np.random.default_rng(0))

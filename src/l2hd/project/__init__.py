@@ -11,3 +11,6 @@ CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parents[1
 
 # Kedro sets up logging when it is imported.
 os.environ.setdefault("KEDRO_LOGGING_CONFIG", str(CONF / "logging.yml"))
+# By default PyTorch's idle threads spin for milliseconds, so runs that share cores slow each other
+# down several times over. This takes effect if PyTorch is imported later.
+os.environ.setdefault("GOMP_SPINCOUNT", "10000")

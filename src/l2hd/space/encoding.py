@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from l2hd.space.space import Space
-from l2hd.space.variables import Number
+from l2hd.space.variables import Number, Sequence
 
 Form = Literal["onehot", "logit"]
 # (classes, first column, end column) of each block, with 0 classes for numbers.
@@ -105,13 +105,16 @@ class Encoder:
     def box(self) -> tuple[Tensor, Tensor]:
         """The lowest and highest value that each column takes among allowed designs."""
         classes = self.space.classes
-        corners = np.minimum(np.arange(max(2, classes.max()))[:, None], classes - 1.0)
+        corners = np.empty((max(2, classes.max()), len(classes)))
         for variable in self.space.variables:
             slots = self.space.slots[variable.name]
             if isinstance(variable, Number):
                 corners[0, slots], corners[1:, slots] = variable.low, variable.high
-            elif len(variable.classes) == 1:
-                corners[:, slots] = np.resize(variable.every_value(), (len(corners), 1))
+            else:
+                codes = (
+                    variable.letters if isinstance(variable, Sequence) else variable.every_value()
+                )
+                corners[:, slots] = np.resize(codes, (len(corners), 1))
         low, high = self.encode(corners).aminmax(dim=0)
         return low, high
 
