@@ -22,6 +22,8 @@ LEAST_SHORTLIST = 2048
 HEDGE_ROUNDS = 128
 # In standard deviations of each number.
 NEARBY = 0.2
+# With fewer numbers than this, a batch has no room to keep so far apart near a peak.
+ROOMY_NUMBERS = 8
 DOUBTS_AT_STAKE = 12
 LEAST_SKILL = 0.2
 
@@ -135,7 +137,9 @@ def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]
     in_sequence = np.array([isinstance(v, Sequence) for v in space.variables for _ in v.classes])
     columns = in_sequence[encoder.slot_of_column]
     letters = torch.nn.functional.normalize(x[:, columns], dim=1)
-    others = (x - x.mean(0))[:, ~columns] / (NEARBY * max(1, (space.classes == 0).sum()) ** 0.5)
+    numbers = max(1, (space.classes == 0).sum())
+    radius = NEARBY * numbers**0.5 * min(1, numbers / ROOMY_NUMBERS)
+    others = (x - x.mean(0))[:, ~columns] / radius
 
     def likeness(rows: Tensor) -> Tensor:
         shared = (letters @ letters[rows].T).square() if columns.any() else 1
