@@ -34,7 +34,7 @@ def timed(case: str, interface: str, *command: object, baseline: float = np.nan)
         if interface == "Kedro":
             shutil.copytree(HERE.parent / "conf", folder / "conf")
             shutil.copy(HERE.parent / "pyproject.toml", folder)
-            (folder / "src").symlink_to(HERE.parent / "src")
+            (folder / "src").mkdir()  # Kedro wants one; the package itself is installed.
         cost, output = run_measured(command, folder)
         stages = json.loads(output.splitlines()[-1]) if interface == "Python" else tracked(folder)
     seconds = stages.get("call", cost["seconds"])

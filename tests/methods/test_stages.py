@@ -11,6 +11,7 @@ import torch
 
 from l2hd.errors import L2HDError
 from l2hd.methods import stages
+from l2hd.methods.runtime import threads_for
 from l2hd.methods.settings import PairSettings, SelectSettings
 from l2hd.space import Category, Number, OfflineData, Sequence, Space
 
@@ -181,3 +182,15 @@ def test_the_mathematics_imports_without_the_application_stack():
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "l2hd.gp.kernel" in loaded
     assert not {"kedro", "mlflow", "pydantic"} & set(loaded)
+
+
+def test_small_work_takes_one_thread_and_gives_the_others_back():
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        with threads_for(10):
+            assert torch.get_num_threads() == 1
+        with threads_for(10**9):
+            assert torch.get_num_threads() == 2
+    finally:
+        torch.set_num_threads(before)

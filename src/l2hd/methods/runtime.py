@@ -12,6 +12,7 @@ import torch
 from l2hd.space import Space
 
 Record = TypeVar("Record")
+FEW_VALUES = 20_000
 
 
 def device() -> torch.device:
@@ -43,3 +44,17 @@ def seeded(seed: int, stage: str) -> Iterator[np.random.Generator]:
     with torch.random.fork_rng(range(torch.cuda.device_count())):
         torch.manual_seed(int(rng.integers(2**63)))
         yield rng
+
+
+@contextmanager
+def threads_for(values: int) -> Iterator[None]:
+    """One thread for work on few values, where waking the others costs more than they save."""
+    before = torch.get_num_threads()
+    if values > FEW_VALUES or before == 1:
+        yield
+        return
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)

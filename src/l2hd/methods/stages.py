@@ -15,7 +15,7 @@ from l2hd.methods import surrogate as surrogates
 from l2hd.methods.adaptation import Bridge
 from l2hd.methods.pairs import Pairs, pair_measured_rows
 from l2hd.methods.problem import Problem, prepare
-from l2hd.methods.runtime import device, moved, seeded
+from l2hd.methods.runtime import device, moved, seeded, threads_for
 from l2hd.methods.search import search
 from l2hd.methods.selection import Batch, Prediction
 from l2hd.methods.settings import Settings
@@ -41,7 +41,7 @@ def encode(data: OfflineData, settings: Settings, seed: int) -> Problem:
 
 @reusable("surrogate")
 def fit_surrogate(problem: Problem, settings: Settings, seed: int) -> Surrogate:
-    with seeded(seed, "surrogate") as rng:
+    with seeded(seed, "surrogate") as rng, threads_for(problem.codes.size):
         return moved(surrogates.fit(problem, settings.surrogate, rng), "cpu")
 
 
@@ -65,7 +65,8 @@ def make_pairs(
             pairs = pair_measured_rows(problem, settings.pairs.pairing, count)
         elif settings.kernels.fitted:
             surrogate = moved(surrogate, device())
-            pairs = fitted_functions.make_pairs(problem, surrogate, kernels, settings, rng)
+            with threads_for(problem.codes.size):
+                pairs = fitted_functions.make_pairs(problem, surrogate, kernels, settings, rng)
         else:
             pairs = fixed_functions.make_pairs(problem, kernels, settings)
     return moved(pairs, "cpu")
@@ -86,7 +87,8 @@ def filter_pairs(pairs: Pairs, settings: Settings) -> Pairs:
 
 @reusable("bridge")
 def train_bridge(pairs: Pairs, settings: Settings, seed: int) -> Bridge:
-    with seeded(seed, "train"):
+    weights = settings.bridge.width * max(settings.bridge.width, pairs.x_low.shape[1])
+    with seeded(seed, "train"), threads_for(weights):
         return moved(adaptation.train(pairs, settings.bridge), "cpu")
 
 
@@ -157,7 +159,7 @@ def cross_validate(
     held_out = surrogate.held_out
     rows, y, sd = held_out.rows.numpy(), held_out.mean.numpy(), held_out.variance.sqrt().numpy()
     if 2 * REFIT_FOLDS <= problem.labelled <= REFIT_ROWS:
-        with seeded(seed, "validate") as rng:
+        with seeded(seed, "validate") as rng, threads_for(problem.codes.size):
             folds = np.array_split(rng.permutation(problem.labelled), REFIT_FOLDS)
             results = []
             for fold in folds:
