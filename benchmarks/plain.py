@@ -7,10 +7,11 @@ the bridge's training on top, which is left out in the baseline's favour.
 import time
 
 import gpytorch
+import numpy as np
 import torch
 
-from l2hd.methods import stages
-from l2hd.methods.settings import EncodingSettings, Settings
+from l2hd.methods.problem import prepare
+from l2hd.methods.settings import EncodingSettings
 from l2hd.tasks import load_task
 
 FUNCTIONS, ROWS, STARTS, STEPS = 800, 15_000, 1024, 100
@@ -18,12 +19,11 @@ LENGTHSCALE, VARIANCE, NOISE, STEP_SIZE = 6.25, 6.25, 0.01, 0.05
 
 
 def protocol_seconds() -> float:
-    settings = Settings(encoding=EncodingSettings(merge_replicates=False, unskew=False))
-    problem = stages.encode(load_task("tfbind8", 0).data, settings, 0)
-    encoded = problem.encoder.fit(problem.space, problem.codes, "logit").encode(problem.codes)
-    rows = torch.randperm(len(encoded), generator=torch.Generator().manual_seed(0))[:ROWS]
-    x, y = encoded[rows], problem.y[rows]
-    points = encoded[problem.ranking()[:STARTS]].repeat(2, 1)
+    settings = EncodingSettings(form="logit", merge_replicates=False, unskew=False)
+    problem = prepare(load_task("tfbind8", 0).data, settings, np.random.default_rng(0))
+    rows = torch.randperm(len(problem.x), generator=torch.Generator().manual_seed(0))[:ROWS]
+    x, y = problem.x[rows], problem.y[rows]
+    points = problem.x[problem.ranking()[:STARTS]].repeat(2, 1)
     rate = torch.tensor([-STEP_SIZE, STEP_SIZE]).repeat_interleave(STARTS)[:, None]
 
     start = time.perf_counter()

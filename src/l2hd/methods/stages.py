@@ -129,14 +129,8 @@ def select(
     own = len(chosen)
     if own < n and fill:
         with seeded(seed, "search") as rng:
-            chosen = np.vstack(
-                [
-                    chosen,
-                    selection.choose(
-                        problem, surrogate, search(problem, surrogate, n, rng), settings.select
-                    ),
-                ]
-            )
+            found = search(problem, surrogate, n, rng)
+        chosen = np.vstack([chosen, selection.choose(problem, surrogate, found, settings.select)])
         chosen = chosen[selection.new_rows(problem, chosen)[:n]]
     sources = [source] * own + ["gp-search"] * (len(chosen) - own)
     return selection.as_batch(problem, surrogate, chosen, sources)

@@ -91,7 +91,8 @@ def fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator)
     spread = folds.variance(kernel)
     for values, share in zip(members, shares, strict=True):
         spread += share * values.var(0)[folds.rows]
-    surprise = (y[folds.rows] - mean).square() / spread
+    squared_errors = (y[folds.rows] - mean).square()
+    surprise = squared_errors / spread
     # One imagined row of the expected size keeps a handful of lucky rows from promising too much.
     calibration = float((surprise.sum() + 1) / (len(surprise) + 1))
 
@@ -105,7 +106,7 @@ def fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator)
     )
     held_out = HeldOut(rows[folds.rows], mean, calibration * spread)
     explained = evidence.explained(kernel.ratio)
-    error = float((y[folds.rows] - mean).square().mean().sqrt())
+    error = float(squared_errors.mean().sqrt())
     support = _support(problem, encoder, settings.caution * error)
     return Surrogate(encoder, kernel, basis, function, explained, held_out, calibration, support)
 
