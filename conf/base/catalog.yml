@@ -50,6 +50,12 @@ bridge:
   versioned: true
   metadata: {kedro-viz: {layer: model}, l2hd: {mlflow: true}}
 
+first_samples:
+  type: l2hd.datasets.RecordDataset
+  filepath: data/07_model_output/${_run}/first_samples.safetensors
+  versioned: true
+  metadata: {kedro-viz: {layer: designs}}
+
 samples:
   type: l2hd.datasets.RecordDataset
   filepath: data/07_model_output/${_run}/samples.safetensors

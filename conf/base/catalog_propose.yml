@@ -55,6 +55,12 @@ _table: ${slug:${param:table.file}}/seed${param:seed}
   versioned: true
   metadata: {kedro-viz: {layer: model}, l2hd: {mlflow: true}}
 
+"{pipeline}.first_samples":
+  type: l2hd.datasets.RecordDataset
+  filepath: data/07_model_output/{pipeline}/${_table}/first_samples.safetensors
+  versioned: true
+  metadata: {kedro-viz: {layer: designs}}
+
 "{pipeline}.samples":
   type: l2hd.datasets.RecordDataset
   filepath: data/07_model_output/{pipeline}/${_table}/samples.safetensors

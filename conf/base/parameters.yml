@@ -10,5 +10,5 @@ design_bench_python: null  # the interpreter that has design-bench, for design-b
 # Overrides for a baseline's settings, as in `--params method=coms,method_settings.steps=20`.
 method_settings: {}
 
-# L2HD's settings go under encoding, surrogate, kernels, pairs, bridge, adapt and select, as in
-# `--params adapt.guidance=2`. Their defaults and meanings are in src/l2hd/methods/settings.py.
+# L2HD's settings go under encoding, surrogate, kernels, pairs, bridge, adapt, refine and select,
+# as in `--params adapt.guidance=2`. src/l2hd/methods/settings.py has their defaults and meanings.

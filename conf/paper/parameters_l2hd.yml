@@ -12,7 +12,7 @@ kernels:
   spread: 0.25             # δ
   noise: 0.01
   rows: 15000
-  row_sets: 4              # random sets of that many rows; the authors draw 100
+  row_sets: 40             # random sets of that many rows; the authors draw 100
 
 pairs:
   starts: 1024
@@ -33,6 +33,7 @@ bridge:
   condition_dropout: 0.15  # κ
 
 adapt:
+  starts: 128
   samples: 128
   steps: 200
   eta: 0.2

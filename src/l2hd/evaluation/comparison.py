@@ -13,6 +13,7 @@ from l2hd.evaluation.percentiles import Percentiles
 BATCHES = ("raw", "selected")
 PERCENTILES = (100, 80, 50)
 CONFIDENCE = 0.95
+AVERAGED = ("best_offline", "seconds", "surrogate_seconds", "distinct")
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Measurement:
     """What one run gave, or its `error`. `code` is the digest of the source code that ran.
 
     `seconds` is the method with its selection, and includes `surrogate_seconds`. `unscored` counts
-    the designs on which the oracle failed.
+    the designs on which the oracle failed, and `distinct` the different ones in the raw batch.
     """
 
     code: str
@@ -36,6 +37,7 @@ class Measurement:
     candidates: str = ""
     error: str = ""
     traceback: str = ""
+    distinct: int | None = None
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,8 @@ class Trial:
             scores = np.array(got.scores.get(batch) or [np.nan])
             values = astuple(Percentiles.of(scores))
             row |= {f"{batch}_p{p}": value for p, value in zip(PERCENTILES, values, strict=True)}
-        facts = ("best_offline", "seconds", "surrogate_seconds", "unscored", "topped_up")
-        return row | {k: getattr(got, k) for k in (*facts, "run_id", "candidates", "error")}
+        facts = (*AVERAGED, "unscored", "topped_up", "run_id", "candidates", "error")
+        return row | {name: getattr(got, name) for name in facts}
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Trials:
     resumed: int
 
     def to_frame(self) -> pd.DataFrame:
-        numbers = dict.fromkeys(("best_offline", "seconds", "surrogate_seconds"), float)
+        numbers = dict.fromkeys(AVERAGED, float)
         return pd.DataFrame([trial.to_row() for trial in self.trials]).astype(numbers)
 
     def finished(self) -> list[tuple[Trial, Measurement]]:
@@ -126,7 +128,7 @@ def summarise(
             "seeds": counts.get("finished", 0),
             "failed": counts.get("failed", 0),
             "planned": len(runs),
-            **runs[["best_offline", "seconds", "surrogate_seconds"]].mean().to_dict(),
+            **runs[list(AVERAGED)].mean().to_dict(),
         }
         for percentile in PERCENTILES:
             paper = published(trials.trials[runs.index[0]], percentile)

@@ -34,7 +34,7 @@ def published_score(trial: Trial, percentile: int) -> tuple[float, float] | None
 
 
 def benchmark_tables(summary: pd.DataFrame) -> list[Table]:
-    """Tables 1, 8 and 9, and the times."""
+    """Tables 1, 8 and 9, the times, and how varied the answers are."""
     tables = []
     for percentile in PERCENTILES:
         rows = summary[summary["percentile"] == percentile]
@@ -49,10 +49,17 @@ def benchmark_tables(summary: pd.DataFrame) -> list[Table]:
     def times(row: pd.Series) -> Entry:
         return Entry(number(row["seconds"], 1), f"({number(row['surrogate_seconds'], 1)})")
 
+    def distinct(row: pd.Series) -> Entry:
+        return Entry(number(row["distinct"], 0))
+
     tasks = summary.groupby("task", sort=False)
-    columns = [_column(Entry(str(task)), rows, times) for task, rows in tasks]
-    title = "Seconds a run (of which: fitting the GP that selects)"
-    return [*tables, _table(title, "method", _labels(summary), columns)]
+    for title, entry in (
+        ("Seconds a run (of which: fitting the GP that selects)", times),
+        ("Distinct designs in the raw batch", distinct),
+    ):
+        columns = [_column(Entry(str(task)), rows, entry) for task, rows in tasks]
+        tables.append(_table(title, "method", _labels(summary), columns))
+    return tables
 
 
 def ablation_table(title: str, summary: pd.DataFrame) -> Table:

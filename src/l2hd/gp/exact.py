@@ -5,12 +5,11 @@ import math
 import torch
 from torch import Tensor
 
-from l2hd.errors import L2HDError
+from l2hd.gp.conjugate import solve
 from l2hd.gp.kernel import rbf, rbf_product
 from l2hd.gp.posterior import PosteriorMean
 
 TOLERANCE = 2e-4
-MAX_ITERATIONS = 500
 FACTOR_REACH = 0.08
 
 
@@ -30,22 +29,14 @@ class ExactFamily:
         if abs(self.factored_at / lengthscale - 1) > FACTOR_REACH:
             self._factorise(lengthscale, ratio)
         centres = self.x.double() / lengthscale
-        residual = self.y[:, None].to(torch.float64, copy=True)
-        weights, direction = torch.zeros_like(residual), torch.zeros_like(residual)
-        previous = residual.new_ones(())
-        for _ in range(MAX_ITERATIONS):
-            if residual.norm() <= TOLERANCE * self.y.norm():
-                scale = self.x.new_tensor(lengthscale)
-                return PosteriorMean(centres.to(scale), weights[:, 0].to(scale), scale)
-            guess = self._precondition(residual)
-            agreement = (residual * guess).sum()
-            direction = guess + agreement / previous * direction
-            image = rbf_product(centres, centres, direction) + ratio * direction
-            distance = agreement / (direction * image).sum()
-            weights += distance * direction
-            residual -= distance * image
-            previous = agreement
-        raise L2HDError("The GP's equations did not converge. Raise kernels.noise.")
+        weights = solve(
+            lambda vector: rbf_product(centres, centres, vector) + ratio * vector,
+            self._precondition,
+            self.y[:, None].double(),
+            TOLERANCE,
+        )
+        scale = self.x.new_tensor(lengthscale)
+        return PosteriorMean(centres.to(scale), weights[:, 0].to(scale), scale)
 
     def _factorise(self, lengthscale: float, ratio: float) -> None:
         self.factored_at, scaled = lengthscale, self.x / lengthscale

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from l2hd.progress import track
 
-DEGREES = (1, 2, 4, 8)
+DEGREES = (0, 1, 2, 4, 8)
 CHECKED_STARTS = slice(None, None, 16)
 # (ℓ, σ², which starts) → how far each of them moves, (starts, d).
 Displacement = Callable[[float, float, slice], Tensor]
@@ -42,6 +42,8 @@ def interpolated(exact: Displacement, draws: Tensor, tolerance: float) -> Tensor
 
 def _padua_points(degree: int) -> Tensor:
     """The fewest points of [−1, 1]² that fix a polynomial of this degree, placed for stability."""
+    if degree == 0:
+        return torch.zeros(1, 2, dtype=torch.float64)
     steps = torch.cartesian_prod(torch.arange(degree + 1), torch.arange(degree + 2))
     steps = steps[steps.sum(1) % 2 == 0].double()
     return torch.cos(torch.pi * steps / steps.new_tensor([degree, degree + 1]))

@@ -11,6 +11,9 @@ from l2hd.progress import track
 
 LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.1
+TRAITS = 8
+# How fast a letter's own weights learn beside its traits.
+OWN_PACE = 0.3
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,31 @@ class Windows:
     def mirror(self, x: Tensor) -> Tensor:
         sequence = x[..., self.start : self.stop].flip(-1)
         return torch.cat([x[..., : self.start], sequence, x[..., self.stop :]], -1)
+
+
+@dataclass(frozen=True)
+class Traits:
+    """A few learned numbers for each letter, the same at every position, so that what one position
+    teaches about two similar letters carries over to the others.
+    """
+
+    start: int
+    of_letters: Tensor
+    weights: Tensor
+
+    @classmethod
+    def create(cls, first_layer: Tensor, start: int, length: int, classes: int) -> "Traits":
+        members, _, width = first_layer.shape
+        of_letters = first_layer.new_empty(members, 1, classes, TRAITS).normal_(std=TRAITS**-0.5)
+        weights = first_layer.new_empty(members, length, TRAITS, width)
+        return cls(start, of_letters, weights.normal_(std=(4 * length) ** -0.5))
+
+    def added_to(self, first_layer: Tensor) -> Tensor:
+        """An ordinary first layer, so that the fitted network needs no traits."""
+        shared = (self.of_letters @ self.weights).flatten(1, 2)
+        stop = self.start + shared.shape[1]
+        before, own, after = first_layer.tensor_split([self.start, stop], 1)
+        return torch.cat([before, shared + OWN_PACE * own, after], 1)
 
 
 @dataclass(frozen=True)
@@ -95,11 +123,27 @@ class Trend:
             x = torch.cat([pooled, self.windows.others(x)], -1)
         return run_layers(self.layers, x, silu if self.smooth else relu)[..., 0]
 
-    def fit(self, x: Tensor, y: Tensor, chances: Tensor, steps: int, batch_size: int) -> None:
+    def fitted(
+        self,
+        x: Tensor,
+        y: Tensor,
+        chances: Tensor,
+        steps: int,
+        batch_size: int,
+        traits: Traits | None = None,
+    ) -> "Trend":
         """Least squares. Member i draws row j in proportion to chances[i, j]."""
+
+        def current() -> Trend:
+            if traits is None:
+                return self
+            return replace(self, layers=(traits.added_to(self.layers[0]), *self.layers[1:]))
+
         rows = torch.multinomial(chances, steps * batch_size, replacement=True)
-        optimiser = Adam(self.layers + self.motifs, WEIGHT_DECAY)
+        shared = (traits.of_letters, traits.weights) if traits else ()
+        optimiser = Adam(self.layers + self.motifs + shared, WEIGHT_DECAY)
         for step, batch in enumerate(track(rows.split(batch_size, 1), "Fitting the trend")):
-            loss = torch.nn.functional.mse_loss(self(x[batch]), y[batch])
+            loss = torch.nn.functional.mse_loss(current()(x[batch]), y[batch])
             optimiser.step(loss, LEARNING_RATE * warm_then_decay(step, steps))
         optimiser.finish()
+        return current()

@@ -9,9 +9,9 @@ import torch
 from l2hd.bridge import sampler, training
 from l2hd.bridge.network import BayesNetwork, Network, PlainNetwork
 from l2hd.errors import L2HDError, require
-from l2hd.methods.pairs import Pairs
+from l2hd.methods.pairs import Pairs, Starts
 from l2hd.methods.problem import Problem
-from l2hd.methods.runtime import device, moved
+from l2hd.methods.runtime import device, moved, threads_for
 from l2hd.methods.settings import BridgeSettings, Settings
 from l2hd.progress import track
 
@@ -52,17 +52,19 @@ def train(pairs: Pairs, settings: BridgeSettings) -> Bridge:
         settings.condition_dropout,
         settings.plateau,
     )
-    losses = training.train(network, x_0, x_T, condition / scale, recipe)
+    with threads_for(settings.width * max(settings.width, x_0.shape[1])):
+        losses = training.train(network, x_0, x_T, condition / scale, recipe)
     require(np.isfinite(losses).all(), "The bridge's loss diverged. Lower bridge.learning_rate.")
-    return Bridge(network, losses, np.percentile(pairs.y_high.numpy(), range(101)), scale)
+    return Bridge(network, losses, np.percentile(pairs.y_high.cpu().numpy(), range(101)), scale)
 
 
 def adapt(
     problem: Problem,
     bridge: Bridge,
+    starts: Starts,
     settings: Settings,
     rng: np.random.Generator,
-    stated_maximum: float | None,
+    stated_maximum: float | None = None,
 ) -> np.ndarray:
     """Codes of the samples. The first n are the plain answer; the rest are spread more widely."""
     options, n, encoder = settings.adapt, settings.select.n, problem.encoder
@@ -73,10 +75,7 @@ def adapt(
         wanted = np.full(count, options.alpha * problem.score_scale.to_y(stated_maximum))
     else:
         wanted = bridge.high_scores[rng.integers(round(100 * options.quantile), 101, count)]
-    best = problem.ranking()[: options.starts]
-    rows = best[torch.arange(count) % len(best)]
-    scores = torch.from_numpy(wanted).float(), problem.merit(problem.y[rows])
-    condition = torch.stack(scores, 1) / bridge.condition_scale
+    high = torch.from_numpy(wanted).float()
 
     network, trust = moved(bridge.network, device()), torch.ones(count, 1)
     if isinstance(network, BayesNetwork):
@@ -84,9 +83,9 @@ def adapt(
     chunks = torch.arange(count).split(max(1, min(2048, CHUNK_VALUES // encoder.width)))
     codes = []
     for chunk in track(chunks, "Sampling"):
-        x_T, asked, weight = moved(
-            (problem.x[rows[chunk]], condition[chunk], trust[chunk]), device()
-        )
+        low = starts.rows(chunk)
+        condition = torch.stack([high[chunk], low.y], 1) / bridge.condition_scale
+        x_T, asked, weight = moved((low.x, condition, trust[chunk]), device())
         x_0 = sampler.sample(
             network, x_T, asked, options.steps, options.eta, options.guidance, weight
         )

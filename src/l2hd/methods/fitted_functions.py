@@ -12,10 +12,10 @@ from l2hd.gp.ascent import Terrain, climb
 from l2hd.gp.function import Function, trend_values
 from l2hd.gp.sparse import Basis, Evidence
 from l2hd.gp.support import Support
-from l2hd.methods.pairs import Pairs, choose_starts
+from l2hd.methods.pairs import Pairs, Starts
 from l2hd.methods.problem import Problem
-from l2hd.methods.runtime import device
-from l2hd.methods.settings import KernelSettings, PairSettings, Settings
+from l2hd.methods.runtime import device, threads_for
+from l2hd.methods.settings import KernelSettings, PairSettings
 from l2hd.methods.surrogate import GP_ROWS, Surrogate
 from l2hd.progress import track
 from l2hd.space.encoding import Encoder
@@ -43,7 +43,8 @@ def make_pairs(
     problem: Problem,
     surrogate: Surrogate,
     kernels: pd.DataFrame,
-    settings: Settings,
+    starts: Starts,
+    settings: PairSettings,
     rng: np.random.Generator,
 ) -> Pairs:
     rows = torch.randperm(len(problem.y))[:GP_ROWS]
@@ -64,11 +65,13 @@ def make_pairs(
             shares,
             basis.mean(evidence.coefficients(fitted.noise / variance)[:, 0]),
         )
-        ends.append(climb_from_data(problem, function, surrogate.support, settings.pairs, rng))
+        with threads_for(problem.codes.size):
+            ends.append(climb_from(starts, problem, function, surrogate.support, settings, rng))
     return Pairs.joined(ends)
 
 
-def climb_from_data(
+def climb_from(
+    starts: Starts,
     problem: Problem,
     function: Function,
     support: Support | None,
@@ -78,9 +81,7 @@ def climb_from_data(
     """Climbs of many lengths end on the slopes as well as the peaks, which keeps them varied."""
     encoder = problem.encoder
     count = min(settings.starts, max(32, MAX_START_VALUES // encoder.width))
-    chosen = choose_starts(problem, settings)[:count]
-    starts = problem.x[chosen[torch.arange(count) % len(chosen)]].to(device())
-    starts, _ = _project(encoder, rng, starts)
+    origins, _ = _project(encoder, rng, starts.rows(torch.arange(count)).x.to(device()))
 
     def slope(x: Tensor) -> tuple[Tensor, Tensor]:
         value, gradient = function.with_gradient(x)
@@ -93,11 +94,11 @@ def climb_from_data(
 
     down = torch.randint(math.ceil(DESCENT_SHARE * settings.steps), (count,))
     up = (settings.steps ** torch.rand(count).pow(LENGTH_BIAS)).round().long()
-    sign = starts.new_tensor([-1, 1]).repeat_interleave(count)
+    sign = origins.new_tensor([-1, 1]).repeat_interleave(count)
     terrain = _terrain(encoder, settings.stride * (support.tightness if support else 1), rng)
-    raised = _project(encoder, rng, support.nearest_anchors(starts))[0] if support else starts
+    raised = _project(encoder, rng, support.nearest_anchors(origins))[0] if support else origins
     x, y = climb(
-        slope, torch.cat([starts, raised]), sign, torch.cat([down, up]).to(sign.device), terrain
+        slope, torch.cat([origins, raised]), sign, torch.cat([down, up]).to(sign.device), terrain
     )
     return Pairs(x[:count], y[:count], x[count:], y[count:], encoder.layout)
 

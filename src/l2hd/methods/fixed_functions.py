@@ -10,11 +10,13 @@ from torch import Tensor
 from l2hd.errors import require
 from l2hd.gp.ascent import follow_gradient
 from l2hd.gp.exact import ExactFamily
+from l2hd.gp.grid import GridFamily
 from l2hd.gp.interpolation import interpolated
-from l2hd.methods.pairs import Pairs, choose_starts
+from l2hd.methods.pairs import Pairs, Starts
 from l2hd.methods.problem import Problem
 from l2hd.methods.runtime import device
 from l2hd.methods.settings import KernelSettings, Settings
+from l2hd.progress import track
 
 
 def draw(problem: Problem, settings: KernelSettings, rng: np.random.Generator) -> pd.DataFrame:
@@ -23,19 +25,23 @@ def draw(problem: Problem, settings: KernelSettings, rng: np.random.Generator) -
     return pd.DataFrame(draws, columns=["lengthscale", "variance"])
 
 
-def make_pairs(problem: Problem, kernels: pd.DataFrame, settings: Settings) -> Pairs:
+def make_pairs(
+    problem: Problem, kernels: pd.DataFrame, chosen: Starts, settings: Settings
+) -> Pairs:
     require(problem.aim is None, "The paper's settings can maximise or minimise, not hit a value.")
-    chosen, options = choose_starts(problem, settings.pairs), settings.pairs
+    options = settings.pairs
     # Each start twice, to descend and to climb, with its score as a last column.
-    starts = torch.cat([problem.x[chosen], problem.y[chosen, None]], 1).repeat(2, 1).to(device())
+    starts = torch.cat([chosen.x, chosen.y[:, None]], 1).repeat(2, 1).to(device())
     size = options.step_size_discrete if _discrete(problem) else options.step_size_continuous
-    rate = starts.new_tensor([-size, size]).repeat_interleave(len(chosen))
+    rate = starts.new_tensor([-size, size]).repeat_interleave(len(chosen.y))
 
     draws = torch.tensor(kernels[["lengthscale", "variance"]].to_numpy())
     row_sets = settings.kernels.row_sets if len(problem.y) > settings.kernels.rows else 1
     ends = starts.repeat(len(draws), 1, 1)
-    # Draws with similar length-scales share a set of rows, so that few nodes interpolate them.
-    for group in draws[:, 0].argsort().tensor_split(min(row_sets, len(draws))):
+    # Similar draws share a set of rows, so that few nodes interpolate them. ℓ matters most.
+    lengthscale, variance = draws.T
+    order = (lengthscale + lengthscale.max() * (variance > variance.median())).argsort()
+    for group in track(order.tensor_split(min(row_sets, len(draws))), "Sets of rows"):
         ends[group] += _displacements(problem, draws[group], starts, rate, settings)
     low, high = ends.chunk(2, 1)
     return Pairs(
@@ -51,7 +57,8 @@ def _displacements(
     problem: Problem, draws: Tensor, starts: Tensor, rate: Tensor, settings: Settings
 ) -> Tensor:
     rows = torch.randperm(len(problem.y))[: settings.kernels.rows]
-    mean = cache(ExactFamily(problem.x[rows].to(device()), problem.y[rows].to(device())).mean)
+    x, y = problem.x[rows].to(device()), problem.y[rows].to(device())
+    mean = cache((GridFamily.of(x, y) or ExactFamily(x, y)).mean)
 
     def exact(lengthscale: float, variance: float, part: slice) -> Tensor:
         slope = mean(lengthscale, settings.kernels.noise / variance).with_gradient

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 
 from l2hd.methods.problem import Problem
-from l2hd.methods.settings import PairSettings
 from l2hd.space.encoding import Layout
 
 BINS = 64
@@ -42,14 +41,25 @@ class Pairs:
         return frame.describe().reset_index(names="score")
 
 
-def choose_starts(problem: Problem, settings: PairSettings) -> Tensor:
-    """Row numbers."""
-    order = problem.ranking()
-    if settings.start_from == "random":
-        order = torch.randperm(len(order))
-    elif settings.start_from == "lowest":
-        order = order.flip(0)
-    return order[: settings.starts]
+@dataclass(frozen=True)
+class Starts:
+    """Encoded designs (n, d) from which climbs or the bridge set out, and their merits (n,)."""
+
+    x: Tensor
+    y: Tensor
+
+    @classmethod
+    def in_data(cls, problem: Problem, count: int, start_from: str = "highest") -> "Starts":
+        order = problem.ranking()
+        if start_from == "random":
+            order = torch.randperm(len(order))
+        elif start_from == "lowest":
+            order = order.flip(0)
+        return cls(problem.x[order[:count]], problem.merit(problem.y[order[:count]]))
+
+    def rows(self, numbers: Tensor) -> "Starts":
+        """Numbers past the end begin again at the first start."""
+        return Starts(self.x[numbers % len(self.y)], self.y[numbers % len(self.y)])
 
 
 def pair_measured_rows(problem: Problem, pairing: str, count: int) -> Pairs:

@@ -17,6 +17,7 @@ from l2hd.space.space import fingerprints
 MAX_ENCODED_VALUES = 25_000_000
 # Beyond this skewness, a few high scores would take most of a least-squares fit's attention.
 SKEW_LIMIT = 1.5
+POWERS = (1.0, 0.5, 0.25)
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,8 @@ class ScoreScale:
     @classmethod
     def fit(cls, scores: np.ndarray, unskew: bool) -> "ScoreScale":
         unit = (scores - scores.min()) / np.ptp(scores)
-        skewed = unskew and np.mean((unit - unit.mean()) ** 3) > SKEW_LIMIT * unit.std() ** 3
-        plain = cls(float(scores.min()), 0.5 if skewed else 1.0, 0.0, 1.0)
+        power = next((p for p in POWERS if not (unskew and _skewed(unit**p))), POWERS[-1])
+        plain = cls(float(scores.min()), power, 0.0, 1.0)
         values = plain.to_y(scores)
         return replace(plain, shift=float(values.mean()), scale=float(values.std()))
 
@@ -41,6 +42,10 @@ class ScoreScale:
 
     def to_scores(self, y: np.ndarray) -> np.ndarray:
         return self.floor + _signed_power(y * self.scale + self.shift, 1 / self.power)
+
+
+def _skewed(values: np.ndarray) -> bool:
+    return bool(np.mean((values - values.mean()) ** 3) > SKEW_LIMIT * values.std() ** 3)
 
 
 def _signed_power(values: np.ndarray | float, power: float) -> np.ndarray:

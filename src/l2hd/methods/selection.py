@@ -18,13 +18,15 @@ from l2hd.space.encoding import Encoder
 from l2hd.space.space import fingerprints
 
 CHUNK_VALUES = 2_000_000
-LEAST_SHORTLIST = 2048
+SHORTLIST = 2048
 HEDGE_ROUNDS = 128
 # In standard deviations of each number.
 NEARBY = 0.2
+# Samples from one cluster of the data fail together, and one cluster could fill a short list.
+CLUSTERED_NEARBY, CLUSTERED_SHORTLIST = 0.4, 32_768
 # With fewer numbers than this, a batch has no room to keep so far apart near a peak.
 ROOMY_NUMBERS = 8
-DOUBTS_AT_STAKE = 12
+LEAST_DOUBTS, MOST_DOUBTS, UNPROVEN_WEIGHT = 3, 20, 1.6
 LEAST_SKILL = 0.2
 
 
@@ -91,33 +93,46 @@ def best_first(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> np.
     return merit.argsort(descending=True, stable=True).numpy()
 
 
-def shortlist(problem: Problem, surrogate: Surrogate, codes: np.ndarray, n: int) -> np.ndarray:
-    """The best-predicted new designs from which a batch of `n` is chosen."""
+def shortlist(
+    problem: Problem, surrogate: Surrogate, codes: np.ndarray, size: int
+) -> tuple[np.ndarray, Tensor]:
+    """The best-predicted new designs, and their worth."""
     codes = codes[new_rows(problem, codes)]
-    order = _worth(problem, surrogate, codes).argsort(descending=True, stable=True)
-    return codes[order[: max(LEAST_SHORTLIST, 4 * n)].numpy()]
+    worth, order = _worth(problem, surrogate, codes).sort(descending=True, stable=True)
+    return codes[order[:size].numpy()], worth[:size]
 
 
 def choose(
     problem: Problem, surrogate: Surrogate, codes: np.ndarray, settings: SelectSettings
 ) -> np.ndarray:
     """Up to n distinct, feasible designs that are not in the data."""
-    codes = shortlist(problem, surrogate, codes, settings.n)
+    size = SHORTLIST if surrogate.support is None else CLUSTERED_SHORTLIST
+    codes, worth = shortlist(problem, surrogate, codes, max(size, 4 * settings.n))
     if len(codes) <= settings.n:
         return codes
     variance = _in_chunks(surrogate.variance, surrogate.encoder, codes)
     doubt = (variance - surrogate.noise).clamp(min=0).sqrt()
-    promise = _worth(problem, surrogate, codes) - problem.merit(problem.y).mean()
     # A design that might be far from the aim is no more promising for that.
-    if problem.aim is None:
-        promise += settings.optimism * doubt
+    promise = worth + settings.optimism * doubt * (problem.aim is None)
     best = promise.topk(settings.n).indices
-    # What a wrong model could cost: there is little to hedge where the model is sure.
-    stake = min(promise[best].mean().clamp(min=0), DOUBTS_AT_STAKE * doubt[best].mean())
-    # Variety is paid for with the signal, and a weak model has little to spare.
-    stake *= max(LEAST_SKILL, _skill(problem, surrogate))
-    likeness = _likeness(surrogate.encoder, codes)
+    stake = _stake(problem, surrogate, codes[best.numpy()], worth[best], doubt[best])
+    likeness = _likeness(surrogate, codes)
     return codes[_hedged(promise.float(), likeness, settings.hedge * stake, settings.n).numpy()]
+
+
+def _stake(
+    problem: Problem, surrogate: Surrogate, codes: np.ndarray, worth: Tensor, doubt: Tensor
+) -> Tensor:
+    """What a wrong model could cost: its doubt, and any gain that no measurement bears out."""
+    merit = problem.merit(_in_chunks(surrogate.function, surrogate.encoder, codes)).mean()
+    bonus, beyond = worth.mean() - merit, merit - problem.merit(problem.y).max()
+    unproven = bonus.clamp(min=0) + beyond.clamp(min=0)
+    stake = LEAST_DOUBTS * doubt.mean() + UNPROVEN_WEIGHT * unproven
+    # There is little to hedge where the model is sure. And variety is paid for with the signal,
+    # of which a weak model has little to spare.
+    return stake.clamp(max=MOST_DOUBTS * doubt.mean()) * max(
+        LEAST_SKILL, _skill(problem, surrogate)
+    )
 
 
 def _skill(problem: Problem, surrogate: Surrogate) -> float:
@@ -127,18 +142,19 @@ def _skill(problem: Problem, surrogate: Surrogate) -> float:
     return float((1 - error / (observed.var() + 1e-12)).clamp(min=0).sqrt())
 
 
-def _likeness(encoder: Encoder, codes: np.ndarray) -> Callable[[Tensor], Tensor]:
+def _likeness(surrogate: Surrogate, codes: np.ndarray) -> Callable[[Tensor], Tensor]:
     """Row numbers → how alike every row is to each of them, from 0 to 1.
 
     That is the square of the part of their letters that they share, times an RBF of the other
     inputs, which is short enough that other categories and other levels count as unlike.
     """
+    encoder, nearby = surrogate.encoder, CLUSTERED_NEARBY if surrogate.support else NEARBY
     space, x = encoder.space, encoder.encode(codes)
     in_sequence = np.array([isinstance(v, Sequence) for v in space.variables for _ in v.classes])
     columns = in_sequence[encoder.slot_of_column]
     letters = torch.nn.functional.normalize(x[:, columns], dim=1)
     numbers = max(1, (space.classes == 0).sum())
-    radius = NEARBY * numbers**0.5 * min(1, numbers / ROOMY_NUMBERS)
+    radius = nearby * numbers**0.5 * min(1, numbers / ROOMY_NUMBERS)
     others = (x - x.mean(0))[:, ~columns] / radius
 
     def likeness(rows: Tensor) -> Tensor:

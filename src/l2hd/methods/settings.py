@@ -59,7 +59,7 @@ class KernelSettings(Ranged):
     centre_discrete: float = within(6.25, 1e-3)
     noise: float = within(0.01, 1e-6)
     rows: int = within(15_000, 2, 30_000)
-    row_sets: int = within(4, 1)
+    row_sets: int = within(40, 1)
     tolerance: float = within(0.02, 0, 1)
 
     def __post_init__(self) -> None:
@@ -101,7 +101,7 @@ class AdaptSettings(Ranged):
     `use_oracle_maximum`, for `alpha` times the task's best score.
     """
 
-    starts: int = within(128, 1)
+    starts: int = within(256, 1)
     samples: int = within(24_576, 1, 1_000_000)
     steps: int = within(6, 1, 1000)
     eta: float = within(1.0, 0, 1)
@@ -112,6 +112,16 @@ class AdaptSettings(Ranged):
 
 
 @dataclass(frozen=True)
+class RefineSettings(Ranged):
+    """Further `rounds` of pairs, training and sampling, from the most promising samples. Each has
+    `effort` times the draws, starts, moves, epochs and samples of the first.
+    """
+
+    rounds: int = within(1, 0, 100)
+    effort: float = within(0.5, 0.01, 1)
+
+
+@dataclass(frozen=True)
 class SelectSettings(Ranged):
     """A design counts `optimism` standard errors above its prediction, less `hedge` times its
     likeness to the designs already chosen.
@@ -119,7 +129,7 @@ class SelectSettings(Ranged):
 
     n: int = within(128, 1, MAX_BATCH)
     enabled: bool = True
-    optimism: float = within(2.0, -10, 10)
+    optimism: float = within(1.5, -10, 10)
     hedge: float = within(6.0, 0, 100)
 
 
@@ -131,6 +141,7 @@ class Settings:
     pairs: PairSettings = PairSettings()
     bridge: BridgeSettings = BridgeSettings()
     adapt: AdaptSettings = AdaptSettings()
+    refine: RefineSettings = RefineSettings()
     select: SelectSettings = SelectSettings()
 
     def __post_init__(self) -> None:

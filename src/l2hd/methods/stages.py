@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 import torch
 
-from l2hd.methods import adaptation, fitted_functions, fixed_functions, selection
+from l2hd.methods import adaptation, fitted_functions, fixed_functions, refinement, selection
 from l2hd.methods import surrogate as surrogates
 from l2hd.methods.adaptation import Bridge
-from l2hd.methods.pairs import Pairs, pair_measured_rows
+from l2hd.methods.pairs import Pairs, Starts, pair_measured_rows
 from l2hd.methods.problem import Problem, prepare
-from l2hd.methods.runtime import device, moved, seeded, threads_for
+from l2hd.methods.runtime import device, moved, seeded
 from l2hd.methods.search import search
 from l2hd.methods.selection import Batch, Prediction
 from l2hd.methods.settings import Settings
@@ -41,7 +41,7 @@ def encode(data: OfflineData, settings: Settings, seed: int) -> Problem:
 
 @reusable("surrogate")
 def fit_surrogate(problem: Problem, settings: Settings, seed: int) -> Surrogate:
-    with seeded(seed, "surrogate") as rng, threads_for(problem.codes.size):
+    with seeded(seed, "surrogate") as rng:
         return moved(surrogates.fit(problem, settings.surrogate, rng), "cpu")
 
 
@@ -60,15 +60,16 @@ def make_pairs(
     problem: Problem, surrogate: Surrogate, kernels: pd.DataFrame, settings: Settings, seed: int
 ) -> Pairs:
     with seeded(seed, "pairs") as rng:
-        if settings.pairs.pairing != "gp":
-            count = len(kernels) * settings.pairs.starts
-            pairs = pair_measured_rows(problem, settings.pairs.pairing, count)
+        options = settings.pairs
+        starts = Starts.in_data(problem, options.starts, options.start_from)
+        if options.pairing != "gp":
+            pairs = pair_measured_rows(problem, options.pairing, len(kernels) * options.starts)
         elif settings.kernels.fitted:
-            surrogate = moved(surrogate, device())
-            with threads_for(problem.codes.size):
-                pairs = fitted_functions.make_pairs(problem, surrogate, kernels, settings, rng)
+            pairs = fitted_functions.make_pairs(
+                problem, moved(surrogate, device()), kernels, starts, options, rng
+            )
         else:
-            pairs = fixed_functions.make_pairs(problem, kernels, settings)
+            pairs = fixed_functions.make_pairs(problem, kernels, starts, settings)
     return moved(pairs, "cpu")
 
 
@@ -87,8 +88,7 @@ def filter_pairs(pairs: Pairs, settings: Settings) -> Pairs:
 
 @reusable("bridge")
 def train_bridge(pairs: Pairs, settings: Settings, seed: int) -> Bridge:
-    weights = settings.bridge.width * max(settings.bridge.width, pairs.x_low.shape[1])
-    with seeded(seed, "train"), threads_for(weights):
+    with seeded(seed, "train"):
         return moved(adaptation.train(pairs, settings.bridge), "cpu")
 
 
@@ -101,7 +101,23 @@ def adapt(
 ) -> pd.DataFrame:
     """Sampled designs. The first `select.n` are the raw answer."""
     with seeded(seed, "adapt") as rng:
-        codes = adaptation.adapt(problem, bridge, settings, rng, stated_maximum)
+        starts = Starts.in_data(problem, settings.adapt.starts)
+        codes = adaptation.adapt(problem, bridge, starts, settings, rng, stated_maximum)
+    return problem.space.to_frame(codes)
+
+
+def refine(
+    problem: Problem,
+    surrogate: Surrogate,
+    kernels: pd.DataFrame,
+    samples: pd.DataFrame,
+    settings: Settings,
+    seed: int,
+) -> pd.DataFrame:
+    """The samples of the further rounds, the last round's first, and then `samples`."""
+    codes, surrogate = problem.space.to_codes(samples), moved(surrogate, device())
+    with seeded(seed, "refine") as rng:
+        codes = refinement.refine(problem, surrogate, kernels, codes, settings, rng)
     return problem.space.to_frame(codes)
 
 
@@ -153,7 +169,7 @@ def cross_validate(
     held_out = surrogate.held_out
     rows, y, sd = held_out.rows.numpy(), held_out.mean.numpy(), held_out.variance.sqrt().numpy()
     if 2 * REFIT_FOLDS <= problem.labelled <= REFIT_ROWS:
-        with seeded(seed, "validate") as rng, threads_for(problem.codes.size):
+        with seeded(seed, "validate") as rng:
             folds = np.array_split(rng.permutation(problem.labelled), REFIT_FOLDS)
             results = []
             for fold in folds:
@@ -172,4 +188,5 @@ def run(data: OfflineData, settings: Settings, seed: int) -> Batch:
     kernels = sample_kernels(problem, surrogate, settings, seed)
     pairs = filter_pairs(make_pairs(problem, surrogate, kernels, settings, seed), settings)
     samples = adapt(problem, train_bridge(pairs, settings, seed), settings, seed)
+    samples = refine(problem, surrogate, kernels, samples, settings, seed)
     return select(problem, surrogate, samples, settings, seed)

@@ -13,7 +13,7 @@ from l2hd.gp.function import Function, trend_values
 from l2hd.gp.sparse import Basis, Evidence
 from l2hd.gp.support import Support, find_support
 from l2hd.methods.problem import Problem, thin
-from l2hd.methods.runtime import device, moved
+from l2hd.methods.runtime import device, moved, threads_for
 from l2hd.methods.settings import SurrogateSettings
 from l2hd.methods.trends import fit_trends
 from l2hd.space.encoding import Encoder
@@ -70,6 +70,11 @@ class Surrogate:
 
 def fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator) -> Surrogate:
     """Uses the measured rows only, so that validation never meets a pseudo-label."""
+    with threads_for(problem.codes.size):
+        return _fit(problem, settings, rng)
+
+
+def _fit(problem: Problem, settings: SurrogateSettings, rng: np.random.Generator) -> Surrogate:
     codes = problem.codes[: problem.labelled]
     encoder = Encoder.fit(problem.space, problem.codes, "onehot")
     x = encoder.encode(codes).to(device())

@@ -30,4 +30,4 @@ def propose(data: Dataset, settings: Settings, request: Request) -> Tensor:
     return last_first(path, request)
 
 
-METHOD = Method(propose, Settings(hidden=256, steps=6000, learning_rate=1e-3), Settings())
+METHOD = Method(propose, Settings(hidden=512, steps=3000, learning_rate=1e-3), Settings())

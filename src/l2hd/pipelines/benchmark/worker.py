@@ -83,6 +83,7 @@ def _measure(cell: Cell, origin: Origin, keep_bridge: bool) -> Measurement:
         note=results.note,
         run_id=run.run_id,
         candidates=str(run.candidates),
+        distinct=len(scores[scores["batch"] == "raw"].drop_duplicates()),
     )
 
 

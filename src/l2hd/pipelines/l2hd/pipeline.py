@@ -12,7 +12,7 @@ def create_pipeline() -> Pipeline:
     adapt = Node(
         nodes.adapt,
         ["problem", "bridge", SETTINGS, SEED, "stated_maximum"],
-        "samples",
+        "first_samples",
         name="adapt",
         tags=["adapt", "select.n"],
     )
@@ -24,7 +24,7 @@ def method_nodes() -> Pipeline:
     adapt = Node(
         stages.adapt,
         ["problem", "bridge", SETTINGS, SEED],
-        "samples",
+        "first_samples",
         name="adapt",
         tags=["adapt", "select.n"],
     )
@@ -92,6 +92,7 @@ def surrogate_nodes() -> Pipeline:
 
 
 def bridge_nodes() -> Pipeline:
+    """All but `adapt`, which goes from `bridge` to `first_samples`."""
     return Pipeline(
         [
             Node(
@@ -121,6 +122,13 @@ def bridge_nodes() -> Pipeline:
                 "bridge",
                 name="train_bridge",
                 tags="bridge",
+            ),
+            Node(
+                stages.refine,
+                ["problem", "surrogate", "kernel_parameters", "first_samples", SETTINGS, SEED],
+                "samples",
+                name="refine",
+                tags="refine",
             ),
         ]
     )
