@@ -98,7 +98,8 @@ def test_ablations_share_the_default_cell_and_its_bridge(bench, monkeypatch):
     trainings = count_calls(monkeypatch, adaptation, "train")
     out = bench("ablations", studies="guidance steps", guidance="-1 2", steps=[4])
     assert counts(out) == (4, 0)
-    assert len(trainings) == 2
+    # Two first bridges, and a second one in each of the four cells.
+    assert len(trainings) == 2 + 4
     labels = ["-1", "0 (default)", "2", "4", "6 (default)"]
     assert out["cells"]["label"].tolist() == labels
     assert out["cells"]["candidates"][1] == out["cells"]["candidates"][4]

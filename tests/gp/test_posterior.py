@@ -10,9 +10,10 @@ from torch.testing import assert_close
 from l2hd.gp.exact import ExactFamily
 from l2hd.gp.fitting import fit_kernel
 from l2hd.gp.function import Function
+from l2hd.gp.grid import GridFamily
 from l2hd.gp.posterior import PosteriorMean
 from l2hd.gp.sparse import Basis, Evidence
-from l2hd.gp.trend import Trend, Windows
+from l2hd.gp.trend import Traits, Trend, Windows
 
 
 def reference_posterior(x, y, lengthscale, variance, noise, points):
@@ -59,6 +60,50 @@ def test_every_member_of_an_exact_family_equals_gpytorch(data, lengthscale, vari
     mean = family.mean(lengthscale, 0.01 / variance)
     expected, _ = reference_posterior(x, y, lengthscale, variance, torch.full((300,), 0.01), points)
     assert_close(mean(points), expected, atol=2e-3, rtol=0)
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.integers(2, 5), st.integers(2, 3), st.floats(0.7, 6), st.floats(0.002, 0.5))
+def test_the_mean_on_a_grid_equals_the_dense_one(width, levels, lengthscale, ratio):
+    torch.manual_seed(width)
+    # Some cells get several rows, and some none.
+    x, y, points = (
+        torch.randint(levels, (90, width)).double(),
+        torch.randn(90),
+        torch.randn(9, width),
+    )
+    y, points = y.double(), points.double().requires_grad_()
+    mean = GridFamily.of(x, y).mean(lengthscale, ratio)
+    value, gradient = mean.with_gradient(points.detach())
+
+    def kernel(a):
+        return torch.exp(-(a[:, None] - x).square().sum(2) / (2 * lengthscale**2))
+
+    expected = kernel(points) @ torch.linalg.solve(kernel(x) + ratio * torch.eye(90), y)
+    assert_close(value, expected.detach(), atol=5e-3, rtol=0)
+    assert_close(gradient, torch.autograd.grad(expected.sum(), points)[0], atol=5e-3, rtol=0)
+
+
+def test_scattered_rows_have_no_grid(data):
+    assert GridFamily.of(*data[:2]) is None
+
+
+def test_traits_carry_what_some_positions_teach_over_to_another():
+    torch.manual_seed(0)
+    letters, effect = torch.randint(20, (1500, 6)), torch.randn(20)
+    # The last position never shows the first five letters.
+    letters[:, -1] = torch.randint(5, 20, (1500,))
+    probes = letters[:100].clone()
+    probes[:, -1] = torch.arange(100) % 5
+    x, unseen = (torch.eye(20)[each].flatten(1) for each in (letters, probes))
+
+    def error(shared):
+        trend = Trend.dense(x, 2, [32, 32], smooth=False)
+        traits = Traits.create(trend.layers[0], 0, 6, 20) if shared else None
+        trend = trend.fitted(x, effect[letters].sum(1), torch.ones(2, 1500), 300, 64, traits)
+        return (trend(unseen).mean(0) - effect[probes].sum(1)).std()
+
+    assert error(shared=True) < 0.5 * error(shared=False)
 
 
 def test_with_every_row_as_a_centre_the_sparse_gp_equals_gpytorch(data):

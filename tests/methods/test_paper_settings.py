@@ -41,6 +41,7 @@ def plain_ends(x, y, starts, lengthscale, variance, rate):
     ("space", "rate"),
     [
         (Space((Sequence("dna", "ACGT", 8),)), 0.05),
+        (Space((Sequence("fills_a_grid", "ACGT", 4),)), 0.05),
         (Space(tuple(Number(f"x{i}", 0, 1) for i in range(8))), 0.001),
     ],
 )
@@ -84,11 +85,12 @@ def test_each_set_of_rows_gives_the_same_pairs_with_and_without_interpolation(me
     data = measure(Space((Sequence("dna", "ACGT", 8),)), lambda c: c.sum(1), 600, noise=3)
 
     def climbed(**kernels):
-        settings = paper(kernels={"draws": 40, "rows": 300, **kernels}, pairs={"starts": 16})
+        kernels = {"draws": 40, "rows": 300, "row_sets": 4} | kernels
+        settings = paper(kernels=kernels, pairs={"starts": 96})
         problem = stages.encode(data, settings, 0)
         draws = stages.sample_kernels(problem, None, settings, 0)
-        ends = stages.make_pairs(problem, None, draws, settings, 0).x_high.view(40, 16, -1)
-        return ends - problem.x[problem.ranking()[:16]]
+        ends = stages.make_pairs(problem, None, draws, settings, 0).x_high.view(40, 96, -1)
+        return ends - problem.x[problem.ranking()[:96]]
 
     exact, fast = climbed(tolerance=0), climbed()
     assert ((fast - exact).norm(dim=2) / exact.norm(dim=2)).quantile(0.9) < 0.02

@@ -11,8 +11,9 @@ import torch
 
 from l2hd.errors import L2HDError
 from l2hd.methods import stages
+from l2hd.methods.problem import ScoreScale
 from l2hd.methods.runtime import threads_for
-from l2hd.methods.settings import PairSettings, SelectSettings
+from l2hd.methods.settings import PairSettings, RefineSettings, SelectSettings
 from l2hd.space import Category, Number, OfflineData, Sequence, Space
 
 NUMBERS = Space(tuple(Number(f"x{i}", -1, 1) for i in range(4)))
@@ -101,6 +102,26 @@ def test_hedging_spreads_the_batch(measure, quick):
         return stages.run(data, settings, seed=0).designs.std().mean()
 
     assert spread(3.0) > 1.2 * spread(0.0)
+
+
+def test_a_second_round_of_bridging_goes_on_where_the_first_stopped(measure, quick):
+    space = Space(tuple(Number(f"x{i}", -1, 1) for i in range(10)))
+    data = measure(space, lambda codes: codes.sum(1), 200, noise=0.1)
+    quick = replace(quick, pairs=PairSettings(starts=96, steps=8))
+
+    def median(rounds):
+        batch = stages.run(data, replace(quick, refine=RefineSettings(rounds)), seed=0)
+        return batch.designs.sum(axis=1).median()
+
+    assert median(1) > median(0) + 1
+
+
+@pytest.mark.parametrize(("spread", "power"), [(0.1, 1), (0.7, 0.5), (2.0, 0.25)])
+def test_the_more_skewed_the_scores_the_stronger_their_root(spread, power):
+    scores = np.random.default_rng(0).lognormal(0, spread, 2000)
+    scale = ScoreScale.fit(scores, unskew=True)
+    assert scale.power == power
+    assert np.allclose(scale.to_scores(scale.to_y(scores)), scores)
 
 
 def test_few_labels_give_pseudo_labels_near_the_truth(measure, quick):

@@ -54,7 +54,7 @@ def version(outcome):
 def test_adapting_from_a_stored_model_equals_a_whole_run(run):
     first = run()
     resumed = run({"adapt": {"guidance": 0.25}}, from_nodes=["adapt"])
-    assert list(resumed.seconds) == ["adapt", "select", "evaluate", "report"]
+    assert list(resumed.seconds) == ["adapt", "refine", "select", "evaluate", "report"]
     assert resumed.reused["bridge"] == version(first)
     assert candidates(resumed) == candidates(run({"adapt": {"guidance": 0.25}}))
 

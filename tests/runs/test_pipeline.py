@@ -39,7 +39,7 @@ def test_a_run_stores_what_the_python_api_computes(tiny_params, tmp_path, capsys
     assert stored["best_offline"] == task.data.scores.max()
     assert list(run.seconds) == [
         *("load_task", "encode", "fit_surrogate", "sample_kernels", "make_pairs", "filter_pairs"),
-        *("train_bridge", "adapt", "select", "evaluate", "report"),
+        *("train_bridge", "adapt", "refine", "select", "evaluate", "report"),
     ]
     printed = capsys.readouterr().out
     assert f"{expected.p50:.3f}" in printed

@@ -25,9 +25,10 @@ def interpolated(exact: Displacement, draws: Tensor, tolerance: float) -> Tensor
 
     low, high = draws.aminmax(dim=0)
     unit = (2 * (draws - low) / (high - low).clamp(min=1e-12) - 1).double()
-    # A point that is far from the nodes of every degree.
-    probe = (unit - unit.new_tensor([-0.35, 0.75])).norm(dim=1).argmin()[None]
     for degree in DEGREES:
+        # A point that is far from the nodes.
+        far = unit.new_tensor([-0.35, 0.75] if degree else [-1, 1])
+        probe = (unit - far).norm(dim=1).argmin()[None]
         nodes = _padua_points(degree)
         if len(nodes) + 1 >= len(draws) or tolerance == 0:
             break
