@@ -68,3 +68,10 @@ def test_the_call_needs_neither_kedro_nor_plots():
     heavy = "{'kedro', 'mlflow', 'matplotlib', 'jinja2'} & set(sys.modules)"
     script = f"import sys, l2hd; l2hd.propose; print({heavy})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_results_that_are_only_noise_raise_a_warning(propose, runs, rng):
+    shuffled = runs.assign(**{"yield": rng.permutation(runs["yield"])})
+    with pytest.warns(UserWarning, match="no better than chance"):
+        propose(shuffled, "yield")
+    assert not any("chance" in note for note in propose(runs, "yield").attrs["notes"])

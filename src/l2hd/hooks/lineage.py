@@ -20,6 +20,8 @@ from l2hd.errors import L2HDError, require
 from l2hd.hooks.outcome import Outcome
 
 FORMAT = 1
+# How runs behaved before these parameters existed.
+UNRECORDED = {"refine.rounds": 0, "refine.effort": 0.5}
 
 
 class LineageHook:
@@ -85,7 +87,7 @@ class LineageHook:
             with suppress(ValueError, KeyError, TypeError):
                 record = json.loads(path.read_bytes())
                 if record["format"] == FORMAT:
-                    yield record["parameters"], record["versions"]
+                    yield UNRECORDED | record["parameters"], record["versions"]
 
 
 def _is_versioned(dataset: object) -> bool:

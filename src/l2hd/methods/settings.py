@@ -59,7 +59,7 @@ class KernelSettings(Ranged):
     centre_discrete: float = within(6.25, 1e-3)
     noise: float = within(0.01, 1e-6)
     rows: int = within(15_000, 2, 30_000)
-    row_sets: int = within(40, 1)
+    row_sets: int = within(4, 1)
     tolerance: float = within(0.02, 0, 1)
 
     def __post_init__(self) -> None:

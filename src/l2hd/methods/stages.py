@@ -160,15 +160,20 @@ def predict(
 
 
 def cross_validate(
-    data: OfflineData, problem: Problem, surrogate: Surrogate, settings: Settings, seed: int
+    data: OfflineData,
+    problem: Problem,
+    surrogate: Surrogate,
+    settings: Settings,
+    seed: int,
+    refit: bool = True,
 ) -> pd.DataFrame:
     """Out-of-sample predictions of rows of `data`; replicates are held out together.
 
-    With few rows even the kernel's parameters could flatter it, so each fold is fitted afresh.
+    With few rows even the kernel's parameters could flatter it, so `refit` fits each fold anew.
     """
     held_out = surrogate.held_out
     rows, y, sd = held_out.rows.numpy(), held_out.mean.numpy(), held_out.variance.sqrt().numpy()
-    if 2 * REFIT_FOLDS <= problem.labelled <= REFIT_ROWS:
+    if refit and 2 * REFIT_FOLDS <= problem.labelled <= REFIT_ROWS:
         with seeded(seed, "validate") as rng:
             folds = np.array_split(rng.permutation(problem.labelled), REFIT_FOLDS)
             results = []
@@ -184,7 +189,10 @@ def cross_validate(
 
 def run(data: OfflineData, settings: Settings, seed: int) -> Batch:
     problem = encode(data, settings, seed)
-    surrogate = fit_surrogate(problem, settings, seed)
+    return run_fitted(problem, fit_surrogate(problem, settings, seed), settings, seed)
+
+
+def run_fitted(problem: Problem, surrogate: Surrogate, settings: Settings, seed: int) -> Batch:
     kernels = sample_kernels(problem, surrogate, settings, seed)
     pairs = filter_pairs(make_pairs(problem, surrogate, kernels, settings, seed), settings)
     samples = adapt(problem, train_bridge(pairs, settings, seed), settings, seed)

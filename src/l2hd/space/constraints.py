@@ -27,7 +27,7 @@ class Condition:
     def met(self, space: "Space", values: np.ndarray) -> np.ndarray:
         variable = space.variable(self.name)
         if isinstance(variable, Category):
-            return np.isin(values, variable.to_codes(pd.Series(self.levels)))
+            return np.isin(values, variable.codes_of(self.levels))
         return np.any([(low <= values) & (values <= high) for low, high in self.ranges], axis=0)
 
     def escape(self, space: "Space", values: np.ndarray, rng: np.random.Generator) -> np.ndarray:

@@ -7,6 +7,7 @@ number in its own units, or the index of a category or a letter.
 import math
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,7 @@ class Number:
         """The number of classes in each slot; 0 marks a number."""
         return (0,)
 
-    @property
+    @cached_property
     def size(self) -> float:
         if self.levels is not None:
             return len(self.levels)
@@ -67,7 +68,11 @@ class Number:
             return codes.clip(self.low, self.high)
         steps = np.rint((codes - self.low) / self.step).clip(0, self.size - 1)
         # Rounding makes 3 * 0.1 the same design as a typed 0.3.
-        return np.round(self.low + steps * self.step, max(decimals(self.low), decimals(self.step)))
+        return np.round(self.low + steps * self.step, self._places)
+
+    @cached_property
+    def _places(self) -> int:
+        return max(decimals(self.low), decimals(self.step or 1))
 
     def beyond(self, values: np.ndarray, direction: np.ndarray) -> np.ndarray:
         """The next allowed values, above or below these by the sign of `direction`."""
@@ -123,7 +128,11 @@ class Category:
         return rng.choice(self.every_value(), n)
 
     def every_value(self) -> np.ndarray:
-        return self.to_codes(pd.Series(self.allowed or self.levels))
+        return self.codes_of(self.allowed or self.levels)
+
+    def codes_of(self, levels: tuple[str, ...]) -> np.ndarray:
+        """Like `to_codes`, but quick enough for every step of a constrained climb."""
+        return _level_codes(self, levels).copy()
 
 
 @dataclass(frozen=True)
@@ -173,6 +182,11 @@ class Sequence:
     def every_value(self) -> np.ndarray:
         picks = np.indices((len(self.letters),) * self.length).reshape(self.length, -1).T
         return self.letters[picks]
+
+
+@lru_cache(maxsize=1024)
+def _level_codes(category: Category, levels: tuple[str, ...]) -> np.ndarray:
+    return category.to_codes(pd.Series(levels))
 
 
 Variable = Number | Category | Sequence

@@ -19,6 +19,7 @@ from l2hd.tables.reading.load import from_frame
 from l2hd.tables.reading.table import Table
 from l2hd.tables.space_file import dump_spec
 from l2hd.tables.study import Study, prepare
+from l2hd.tables.trust import Validation
 
 
 def propose(
@@ -48,9 +49,16 @@ def propose(
     table = from_frame(frame, name)
     ignored = [ignore] if isinstance(ignore, str) else [str(label) for label in ignore]
     study, data = prepare(table, given, ignored)
-    batch = stages.run(data, settings, int(seed))
+    seed = int(seed)
+    problem = stages.encode(data, settings, seed)
+    surrogate = stages.fit_surrogate(problem, settings, seed)
+    batch = stages.run_fitted(problem, surrogate, settings, seed)
+    held_out = stages.cross_validate(data, problem, surrogate, settings, seed, refit=False)
+    verdict = Validation.of(study, held_out).verdict()
     result = _like(frame, table, study, proposals(study, batch))
     notes = [*shortfall(data.space, len(result), n), *study.notes]
+    # Without refitting, the figures may flatter the model, so only a failure is worth telling.
+    notes += [verdict] * verdict.warning
     for note in notes:
         if note.warning:
             warnings.warn(note.text, stacklevel=2)

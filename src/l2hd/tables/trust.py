@@ -10,6 +10,7 @@ from l2hd.methods.selection import predict_y
 from l2hd.methods.surrogate import Surrogate
 from l2hd.tables.notes import Note
 from l2hd.tables.proposals import Z_95
+from l2hd.tables.ranks import rank_correlation
 from l2hd.tables.study import Study
 
 # Shuffled results pass this many standard errors about once in 100 tables.
@@ -35,8 +36,7 @@ class Validation:
 
     @property
     def rank_correlation(self) -> float:
-        both = pd.DataFrame({"observed": self.observed, "predicted": self.predicted})
-        return float(np.nan_to_num(both.corr("spearman").to_numpy()[0, 1]))
+        return rank_correlation(self.observed, self.predicted)
 
     @property
     def r_squared(self) -> float:

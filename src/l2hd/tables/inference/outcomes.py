@@ -6,6 +6,7 @@ import pandas as pd
 from l2hd.tables.inference.dependence import MODEL_ROWS, explained_share, is_formula
 from l2hd.tables.inference.evidence import Evidence, has_few_levels, words
 from l2hd.tables.notes import Note
+from l2hd.tables.ranks import rank_correlation
 
 SPREADS = {"std", "stdev", "stddev", "sd", "sem", "stderr", "err", "error", "uncertainty"}
 STATISTICS = SPREADS | {"mean", "avg", "average", "median", "se", "ci", "rep", "replicate", "dev"}
@@ -115,9 +116,7 @@ def _weigh_signs(
 
 def _agreement(first: np.ndarray, second: np.ndarray) -> float:
     """The size of the rank correlation."""
-    return float(
-        np.nan_to_num(abs(pd.DataFrame([first, second]).T.corr("spearman").to_numpy()[0, 1]))
-    )
+    return abs(rank_correlation(first, second))
 
 
 def _completes_target(evidence: Evidence, name: str, others: list[str]) -> bool:
