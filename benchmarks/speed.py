@@ -24,7 +24,7 @@ from tables import CASES, given_rows, mixed, run_measured
 HERE = Path(__file__).resolve().parent
 L2HD, KEDRO = (sys.executable, "-m", "l2hd"), (sys.executable, "-m", "kedro", "run")
 PYTHON_CALL = (sys.executable, HERE / "python_call.py")
-STAGES = ("fit_surrogate", "make_pairs", "train_bridge", "adapt", "select", "evaluate", "report")
+STAGES = ("fit_surrogate", "make_pairs", "train_bridge", "adapt", "refine", "select", "report")
 Row = dict[str, str | float]
 
 

@@ -124,6 +124,10 @@ def test_the_more_skewed_the_scores_the_stronger_their_root(spread, power):
     assert np.allclose(scale.to_scores(scale.to_y(scores)), scores)
 
 
+def test_pass_or_fail_results_keep_their_scale():
+    assert ScoreScale.fit(np.r_[np.zeros(95), np.ones(5)], unskew=True).power == 1
+
+
 def test_few_labels_give_pseudo_labels_near_the_truth(measure, quick):
     full = measure(NUMBERS, bowl, 1000)
     data = full.with_few_labels(0.06, np.random.default_rng(0))

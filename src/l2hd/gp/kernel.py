@@ -35,7 +35,8 @@ def rbf_product(a: Tensor, b: Tensor, values: Tensor) -> Tensor:
     for rows in as_rows(a).split(tile_rows):
         # Transposed, the long side of each product is the one that BLAS vectorises.
         rows, result = rows.T.contiguous(), a.new_zeros(values.shape[1], len(rows))
+        kernel = a.new_empty(len(columns[0]), rows.shape[1])
         for tile, tile_values in zip(columns, values.split(tile_columns), strict=True):
-            result.addmm_(tile_values.T, (tile @ rows).exp2_())
+            result.addmm_(tile_values.T, torch.mm(tile, rows, out=kernel[: len(tile)]).exp2_())
         results.append(result.T)
     return torch.cat(results)

@@ -17,7 +17,7 @@ from l2hd.space.space import fingerprints
 MAX_ENCODED_VALUES = 25_000_000
 # Beyond this skewness, a few high scores would take most of a least-squares fit's attention.
 SKEW_LIMIT = 1.5
-POWERS = (1.0, 0.5, 0.25)
+LEAST_POWER = 0.25
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,7 @@ class ScoreScale:
 
     @classmethod
     def fit(cls, scores: np.ndarray, unskew: bool) -> "ScoreScale":
-        unit = (scores - scores.min()) / np.ptp(scores)
-        power = next((p for p in POWERS if not (unskew and _skewed(unit**p))), POWERS[-1])
+        power = _unskewing_power((scores - scores.min()) / np.ptp(scores)) if unskew else 1.0
         plain = cls(float(scores.min()), power, 0.0, 1.0)
         values = plain.to_y(scores)
         return replace(plain, shift=float(values.mean()), scale=float(values.std()))
@@ -44,8 +43,17 @@ class ScoreScale:
         return self.floor + _signed_power(y * self.scale + self.shift, 1 / self.power)
 
 
-def _skewed(values: np.ndarray) -> bool:
-    return bool(np.mean((values - values.mean()) ** 3) > SKEW_LIMIT * values.std() ** 3)
+def _unskewing_power(unit: np.ndarray) -> float:
+    """Takes square roots while that is needed and helps, which it never does for pass or fail."""
+
+    def skewness(power: float) -> float:
+        values = unit**power
+        return float(np.mean((values - values.mean()) ** 3) / values.std() ** 3)
+
+    power = 1.0
+    while power > LEAST_POWER and skewness(power) > max(SKEW_LIMIT, 1.1 * skewness(power / 2)):
+        power /= 2
+    return power
 
 
 def _signed_power(values: np.ndarray | float, power: float) -> np.ndarray:
