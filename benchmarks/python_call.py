@@ -18,7 +18,7 @@ from l2hd.methods import stages
 from l2hd.methods.settings import Settings
 from l2hd.tasks import load_task
 
-STAGES = ("encode", "fit_surrogate", "make_pairs", "train_bridge", "adapt", "select")
+STAGES = ("encode", "fit_surrogate", "make_pairs", "train_bridge", "adapt", "refine", "select")
 seconds: dict[str, float] = {}
 
 

@@ -26,6 +26,7 @@ NEARBY = 0.2
 CLUSTERED_NEARBY, CLUSTERED_SHORTLIST = 0.4, 32_768
 # With fewer numbers than this, a batch has no room to keep so far apart near a peak.
 ROOMY_NUMBERS = 8
+# The stake lies between these multiples of the standard error.
 LEAST_DOUBTS, MOST_DOUBTS, UNPROVEN_WEIGHT = 3, 20, 1.6
 LEAST_SKILL = 0.2
 

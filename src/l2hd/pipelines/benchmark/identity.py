@@ -90,7 +90,7 @@ def cell_code(task: str, method: str) -> Code:
     elif method != registry.L2HD:
         roots.append((registry.LOCATIONS[method].partition(":")[0], ""))
     # These may run the stages with defaults that their own settings do not list.
-    defaults = () if plugin or method == "gp-search" else (DEFAULTS,)
+    defaults = () if plugin or method in ("gp-search", registry.L2HD) else (DEFAULTS,)
     skipped = (*DISPATCHERS, *PRESENTATION, *defaults)
     return Code(tuple(roots), skipped, tuple(places.items()), tuple(files))
 
