@@ -113,12 +113,19 @@ def choose(
         return codes
     variance = _in_chunks(surrogate.variance, surrogate.encoder, codes)
     doubt = (variance - surrogate.noise).clamp(min=0).sqrt()
-    # A design that might be far from the aim is no more promising for that.
-    promise = worth + settings.optimism * doubt * (problem.aim is None)
+    promise = worth + _optimism(problem, surrogate, settings) * doubt
     best = promise.topk(settings.n).indices
     stake = _stake(problem, surrogate, codes[best.numpy()], worth[best], doubt[best])
     likeness = _likeness(surrogate, codes)
     return codes[_hedged(promise.float(), likeness, settings.hedge * stake, settings.n).numpy()]
+
+
+def _optimism(problem: Problem, surrogate: Surrogate, settings: SelectSettings) -> float:
+    if problem.aim is not None:  # A design that might be far from the aim gains nothing by that.
+        return 0.0
+    # On few rows the GP is exact, and a skilful one's doubt marks what has not been tried.
+    exact = len(problem.y) <= len(surrogate.basis.centres)
+    return settings.optimism * (1 + exact * _skill(problem, surrogate))
 
 
 def _stake(

@@ -123,8 +123,8 @@ class RefineSettings(Ranged):
 
 @dataclass(frozen=True)
 class SelectSettings(Ranged):
-    """A design counts `optimism` standard errors above its prediction, less `hedge` times its
-    likeness to the designs already chosen.
+    """A design counts `optimism` standard errors above its prediction (up to twice that for small
+    tables), less `hedge` times its likeness to the designs already chosen.
     """
 
     n: int = within(128, 1, MAX_BATCH)
