@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from l2hd.errors import require
-from l2hd.gp.ascent import follow_gradient
+from l2hd.gp.ascent import Slope, follow_gradient
 from l2hd.gp.exact import ExactFamily
 from l2hd.gp.grid import GridFamily
 from l2hd.gp.interpolation import interpolated
@@ -58,10 +58,14 @@ def _displacements(
 ) -> Tensor:
     rows = torch.randperm(len(problem.y))[: settings.kernels.rows]
     x, y = problem.x[rows].to(device()), problem.y[rows].to(device())
-    mean = cache((GridFamily.of(x, y) or ExactFamily(x, y)).mean)
+    family = GridFamily.of(x, y) or ExactFamily(x, y)
+
+    @cache
+    def slope_of(lengthscale: float, variance: float) -> Slope:
+        return family.mean(lengthscale, settings.kernels.noise / variance).with_gradient
 
     def exact(lengthscale: float, variance: float, part: slice) -> Tensor:
-        slope = mean(lengthscale, settings.kernels.noise / variance).with_gradient
+        slope = slope_of(lengthscale, variance)
         ends, values = follow_gradient(slope, starts[part, :-1], rate[part], settings.pairs.steps)
         return torch.cat([ends, values[:, None]], 1) - starts[part]
 
