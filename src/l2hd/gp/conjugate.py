@@ -7,16 +7,17 @@ from torch import Tensor
 
 from l2hd.errors import L2HDError
 
-MAX_ITERATIONS = 2000
 Operator = Callable[[Tensor], Tensor]
 
 
-def solve(product: Operator, precondition: Operator, target: Tensor, tolerance: float) -> Tensor:
+def solve(
+    product: Operator, precondition: Operator, target: Tensor, tolerance: float, max_iterations: int
+) -> Tensor:
     """v with |product(v) − target| ≤ tolerance × |target|."""
     residual = target.clone()
     solution, direction = torch.zeros_like(target), torch.zeros_like(target)
     previous, limit = target.new_ones(()), tolerance * target.norm()
-    for _ in range(MAX_ITERATIONS):
+    for _ in range(max_iterations):
         if residual.norm() <= limit:
             return solution
         guess = precondition(residual)

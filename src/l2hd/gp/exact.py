@@ -10,6 +10,7 @@ from l2hd.gp.kernel import rbf, rbf_product
 from l2hd.gp.posterior import PosteriorMean
 
 TOLERANCE = 2e-4
+MAX_ITERATIONS = 500
 FACTOR_REACH = 0.08
 
 
@@ -34,6 +35,7 @@ class ExactFamily:
             self._precondition,
             self.y[:, None].double(),
             TOLERANCE,
+            MAX_ITERATIONS,
         )
         scale = self.x.new_tensor(lengthscale)
         return PosteriorMean(centres.to(scale), weights[:, 0].to(scale), scale)

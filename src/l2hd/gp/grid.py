@@ -15,6 +15,7 @@ from l2hd.gp.kernel import rbf
 # A cell costs a twentieth of what a row does, but emptier grids converge slowly.
 MAX_CELLS_PER_ROW = 8
 TOLERANCE = 1e-5
+MAX_ITERATIONS = 2000
 
 
 @dataclass(frozen=True)
@@ -71,5 +72,6 @@ class GridFamily:
             lambda residual: residual / diagonal,
             onto_features(self.totals),
             TOLERANCE,
+            MAX_ITERATIONS,
         )
         return GridMean(left, right, (u @ (coefficients / roots) @ v.T).to(left), lengthscale)

@@ -9,7 +9,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import torch
 
 from l2hd.methods import adaptation, fitted_functions, selection
 from l2hd.methods.pairs import Starts
@@ -38,7 +37,7 @@ def refine(
         best = selection.choose(problem, surrogate, codes, SelectSettings(settings.adapt.starts))
         if not len(best):
             break
-        merit = problem.merit(torch.from_numpy(selection.predict_y(surrogate, best)[0]).float())
+        merit = selection.predicted_merit(problem, surrogate, best).float()
         starts = Starts(problem.encoder.encode(best), merit)
         pairs = fitted_functions.make_pairs(
             problem, surrogate, kernels, starts, settings.pairs, rng

@@ -7,7 +7,7 @@ import numpy as np
 from l2hd.methods.fitted_functions import climb_from
 from l2hd.methods.pairs import Starts
 from l2hd.methods.problem import Problem
-from l2hd.methods.selection import SHORTLIST, shortlist
+from l2hd.methods.selection import shortlist
 from l2hd.methods.settings import PairSettings
 from l2hd.methods.surrogate import Surrogate
 
@@ -24,7 +24,7 @@ def search(problem: Problem, surrogate: Surrogate, n: int, rng: np.random.Genera
     """
 
     def best_of(*codes: np.ndarray) -> np.ndarray:
-        return shortlist(problem, surrogate, np.vstack(codes), max(SHORTLIST, 4 * n))[0]
+        return shortlist(problem, surrogate, np.vstack(codes), n)[0]
 
     space = problem.space
     listed = space.every_design(LISTING_LIMIT)

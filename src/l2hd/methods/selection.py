@@ -74,9 +74,13 @@ def _in_chunks(function: Callable[[Tensor], Tensor], encoder: Encoder, codes: np
     return values
 
 
+def predicted_merit(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> Tensor:
+    return problem.merit(_in_chunks(surrogate.function, surrogate.encoder, codes))
+
+
 def _worth(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> Tensor:
     """The predicted merit, less any penalty for leaving the data."""
-    merit = problem.merit(_in_chunks(surrogate.function, surrogate.encoder, codes))
+    merit = predicted_merit(problem, surrogate, codes)
     if surrogate.support is None:
         return merit
     return merit + _in_chunks(surrogate.support, surrogate.encoder, codes)
@@ -90,14 +94,14 @@ def new_rows(problem: Problem, codes: np.ndarray) -> np.ndarray:
 
 
 def best_first(problem: Problem, surrogate: Surrogate, codes: np.ndarray) -> np.ndarray:
-    merit = problem.merit(torch.from_numpy(predict_y(surrogate, codes)[0]))
-    return merit.argsort(descending=True, stable=True).numpy()
+    return predicted_merit(problem, surrogate, codes).argsort(descending=True, stable=True).numpy()
 
 
 def shortlist(
-    problem: Problem, surrogate: Surrogate, codes: np.ndarray, size: int
+    problem: Problem, surrogate: Surrogate, codes: np.ndarray, n: int, least: int = SHORTLIST
 ) -> tuple[np.ndarray, Tensor]:
-    """The best-predicted new designs, and their worth."""
+    """The best-predicted new designs from which a batch of `n` is chosen, and their worth."""
+    size = max(least, 4 * n)
     codes = codes[new_rows(problem, codes)]
     worth, order = _worth(problem, surrogate, codes).sort(descending=True, stable=True)
     return codes[order[:size].numpy()], worth[:size]
@@ -107,8 +111,8 @@ def choose(
     problem: Problem, surrogate: Surrogate, codes: np.ndarray, settings: SelectSettings
 ) -> np.ndarray:
     """Up to n distinct, feasible designs that are not in the data."""
-    size = SHORTLIST if surrogate.support is None else CLUSTERED_SHORTLIST
-    codes, worth = shortlist(problem, surrogate, codes, max(size, 4 * settings.n))
+    least = SHORTLIST if surrogate.support is None else CLUSTERED_SHORTLIST
+    codes, worth = shortlist(problem, surrogate, codes, settings.n, least)
     if len(codes) <= settings.n:
         return codes
     variance = _in_chunks(surrogate.variance, surrogate.encoder, codes)
@@ -132,7 +136,7 @@ def _stake(
     problem: Problem, surrogate: Surrogate, codes: np.ndarray, worth: Tensor, doubt: Tensor
 ) -> Tensor:
     """What a wrong model could cost: its doubt, and any gain that no measurement bears out."""
-    merit = problem.merit(_in_chunks(surrogate.function, surrogate.encoder, codes)).mean()
+    merit = predicted_merit(problem, surrogate, codes).mean()
     bonus, beyond = worth.mean() - merit, merit - problem.merit(problem.y).max()
     unproven = bonus.clamp(min=0) + beyond.clamp(min=0)
     stake = LEAST_DOUBTS * doubt.mean() + UNPROVEN_WEIGHT * unproven

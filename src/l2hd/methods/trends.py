@@ -47,10 +47,12 @@ def fit_trends(
         members = torch.arange(trend.members, device=x.device)[:, None]
         chances = counts.sqrt() * (fold != members)
         batch_size = min(batch_size, max(16, len(x) // 3))
+        if small:
+            return trend.fitted(x, y, chances, steps, batch_size, traits)
         untrained, untrained_traits = deepcopy((trend, traits))
         full = trend.fitted(x, y, chances, steps, batch_size, traits)
         agreement = _agreement(full, x, y, fold)
-        if small or agreement > MOSTLY_NOISE:
+        if agreement > MOSTLY_NOISE:
             return full
         fewer = math.ceil(SHORT_SHARE * steps)
         short = untrained.fitted(x, y, chances, fewer, batch_size, untrained_traits)
